@@ -40,6 +40,17 @@ func Dir() (string, error) {
 	return filepath.Join(home, ".automode-ls"), nil
 }
 
+// GuardedPaths returns what an agent must not change: Dir, and this program, which its hook runs.
+func GuardedPaths() []string {
+	var paths []string
+	for _, find := range []func() (string, error){Dir, os.Executable} {
+		if path, err := find(); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 func editorsDir() (string, error) {
 	dir, err := Dir()
 	return filepath.Join(dir, "editors"), err
