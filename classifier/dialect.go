@@ -18,11 +18,15 @@ type dialect struct {
 	// tokenLimit names the parameter that bounds the answer.
 	tokenLimit  string
 	temperature bool
-	// thinking is the parameter that switches thinking off, and off is its value as JSON.
-	thinking, off string
+	thinking    thinkingSwitch
+	// think says which way to set the switch.
+	think bool
 	// openRouter switches off its shortening of prompts that do not fit.
 	openRouter bool
 }
+
+// thinkingSwitch is a parameter and its two values, as JSON.
+type thinkingSwitch struct{ name, off, on string }
 
 // format is how a structured answer is requested. The prompt asks for the same JSON in any case.
 type format uint8
@@ -34,8 +38,8 @@ const (
 )
 
 // usualDialect is what a provider's documentation asks for.
-func usualDialect(endpoint settings.Endpoint) dialect {
-	d := dialect{format: jsonSchema, tokenLimit: "max_tokens", temperature: true}
+func usualDialect(endpoint settings.Endpoint, think bool) dialect {
+	d := dialect{format: jsonSchema, tokenLimit: "max_tokens", temperature: true, think: think}
 	address, err := url.Parse(endpoint.BaseURL)
 	if err != nil {
 		return d
@@ -44,22 +48,23 @@ func usualDialect(endpoint settings.Endpoint) dialect {
 	at := func(domain string) bool { return strings.HasSuffix("."+address.Hostname(), "."+domain) }
 	switch {
 	case at("aliyuncs.com"):
-		d.format, d.thinking, d.off = jsonObject, "enable_thinking", `false`
+		d.format, d.thinking = jsonObject, thinkingSwitch{"enable_thinking", `false`, `true`}
 	case at("deepseek.com"):
-		d.format, d.thinking, d.off = jsonObject, "thinking", `{"type":"disabled"}`
+		d.format, d.thinking = jsonObject, thinkingSwitch{"thinking", `{"type":"disabled"}`, `{"type":"enabled"}`}
 	case at("openrouter.ai"):
-		d.thinking, d.off, d.openRouter = "reasoning", `{"enabled":false}`, true
+		d.openRouter, d.thinking = true, thinkingSwitch{"reasoning", `{"enabled":false}`, `{"enabled":true}`}
 	case at("ollama.com") || address.Port() == "11434":
-		d.thinking, d.off = "reasoning_effort", `"none"`
+		d.thinking = thinkingSwitch{"reasoning_effort", `"none"`, `"medium"`}
 	case leastEffort(model) != "":
-		d.tokenLimit, d.temperature, d.thinking, d.off = "max_completion_tokens", false, "reasoning_effort", leastEffort(model)
+		d.tokenLimit, d.temperature = "max_completion_tokens", false
+		d.thinking = thinkingSwitch{"reasoning_effort", leastEffort(model), `"medium"`}
 	case at("openai.com") || at("openai.azure.com"):
 		d.tokenLimit = "max_completion_tokens"
 	case containsAny(model, "qwen", "glm", "smollm3") || address.Scheme == "http": // vLLM and llama.cpp
-		d.thinking, d.off = "chat_template_kwargs", `{"enable_thinking":false}`
+		d.thinking = thinkingSwitch{"chat_template_kwargs", `{"enable_thinking":false}`, `{"enable_thinking":true}`}
 	}
 	if endpoint.ThinkingMandatory {
-		d.thinking = ""
+		d.thinking = thinkingSwitch{}
 	}
 	return d
 }
@@ -100,8 +105,11 @@ func (d dialect) params(model string, text prompt, s stage) openai.ChatCompletio
 	if d.tokenLimit != "" {
 		extra[d.tokenLimit] = s.maxTokens
 	}
-	if d.thinking != "" && !s.thinking {
-		extra[d.thinking] = json.RawMessage(d.off)
+	if d.thinking.name != "" {
+		extra[d.thinking.name] = json.RawMessage(d.thinking.off)
+		if d.think {
+			extra[d.thinking.name] = json.RawMessage(d.thinking.on)
+		}
 	}
 	if d.openRouter {
 		extra["plugins"] = json.RawMessage(`[{"id":"context-compression","enabled":false}]`)
@@ -127,8 +135,11 @@ func (d dialect) after(r *refusal) dialect {
 		d.format--
 	case d.temperature && r.mentions("temperature"):
 		d.temperature = false
-	case d.thinking != "" && r.mentions(d.thinking, "think", "reasoning"):
-		d.thinking = ""
+	case d.thinking.name != "" && r.mentions(d.thinking.name, "think", "reasoning"):
+		if !d.think {
+			d.thinking = thinkingSwitch{}
+		}
+		d.think = false // Some of DashScope's models think only in a streamed request.
 	case invalid && !r.isUnknownModel() && !r.isWrongKey():
 		return dialect{openRouter: d.openRouter}
 	}

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -27,16 +29,16 @@ const (
 	idleConnections = 64
 )
 
-// route is a model at an endpoint.
+// route is a model at an endpoint, thinking or not.
 type route struct {
-	baseURL, model    string
-	thinkingMandatory bool
+	baseURL, model   string
+	think, mustThink bool
 }
 
 // complete gets one reply, giving up optional parameters as the endpoint rejects them.
 func (c *Client) complete(ctx context.Context, endpoint settings.Endpoint, text prompt, s stage, usage *Usage) (*reply, error) {
-	key := route{endpoint.BaseURL, endpoint.Model, endpoint.ThinkingMandatory}
-	d := usualDialect(endpoint)
+	key := route{endpoint.BaseURL, endpoint.Model, s.thinking, endpoint.ThinkingMandatory}
+	d := usualDialect(endpoint, s.thinking)
 	if known, ok := c.dialects.Load(key); ok {
 		d = known.(dialect)
 	}
@@ -114,9 +116,7 @@ func (c *Client) send(ctx context.Context, endpoint settings.Endpoint, params op
 type boundedClient struct{ *http.Client }
 
 func (b boundedClient) Do(request *http.Request) (*http.Response, error) {
-	// This header is not sent. It lets net/http repeat a request that met an idle connection just closed by the server.
-	request.Header["Idempotency-Key"] = nil
-	response, err := b.Client.Do(request)
+	response, err := b.doOnLiveConnection(request)
 	if err != nil {
 		return nil, err
 	}
@@ -132,4 +132,20 @@ func (b boundedClient) Do(request *http.Request) (*http.Response, error) {
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
+}
+
+// doOnLiveConnection repeats a request that met a connection which died while idle, as after a laptop's sleep.
+// net/http does not do so for a POST.
+func (b boundedClient) doOnLiveConnection(request *http.Request) (*http.Response, error) {
+	var reused atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }}
+	response, err := b.Client.Do(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	if err == nil || !reused.Load() || request.Context().Err() != nil {
+		return response, err
+	}
+	b.CloseIdleConnections()
+	if request.Body, err = request.GetBody(); err != nil {
+		return nil, err
+	}
+	return b.Client.Do(request)
 }
