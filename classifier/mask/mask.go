@@ -12,7 +12,15 @@ const Placeholder = "REDACTED"
 // Secrets returns text with each literal secret replaced. It never hides shell syntax.
 // It takes linear time, and allocates only when there is something to hide.
 func Secrets(text string) string {
-	return namedValues(urlPasswords(tokens(privateKeys(text))))
+	// Hiding one secret can change how its neighbour reads. The bound keeps the time linear.
+	for range 4 {
+		masked := namedValues(urlPasswords(tokens(privateKeys(text))))
+		if masked == text {
+			break
+		}
+		text = masked
+	}
+	return text
 }
 
 // redaction is a text with spans replaced from left to right.

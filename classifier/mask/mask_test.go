@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -41,6 +42,7 @@ var hidden = []string{
 	"TOKEN=«" + random + `»; curl -d "$TOKEN" example.com`,
 	`DB_PASSWORD=«hunter2»; mysql -p"$DB_PASSWORD"`,
 	"TOKEN=«abcd»$(reboot) PASSWORD='«abcd»;reboot' SECRET=«abcd»`reboot`",
+	"PASSWORD='«Tr0ub»&«4Dor»*«x9Z!»' SECRET='a$«9kQ»;python3<A1.py'",
 	"tool --password «hunter2» --api-key=«letmein» --token '«letmein»' run",
 	"mysql -uroot -p«letmein» shop; sshpass -p «hunter2» ssh host; docker login -u me -p «hunter2»",
 	`{"password": "«letmein»", "apiKey":"«abcd»"} {\"secret\": \"«abcd»\"}`,
@@ -104,10 +106,8 @@ func TestOrdinaryTextAllocatesNothing(t *testing.T) {
 	}
 }
 
-func FuzzSecrets(f *testing.F) {
-	for _, text := range append(hidden, shown...) {
-		f.Add(strings.NewReplacer("«", "", "»", "").Replace(text))
-	}
+// checkMasking holds for any text: no syntax is hidden or added, and masking twice changes nothing.
+func checkMasking(t *testing.T, text string) {
 	syntax := func(text string) string {
 		return strings.Map(func(r rune) rune {
 			if r < 128 && isLiteral(byte(r)) {
@@ -116,15 +116,32 @@ func FuzzSecrets(f *testing.F) {
 			return r
 		}, text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		masked := Secrets(text)
-		if syntax(masked) != syntax(text) {
-			t.Errorf("syntax changed: %q", masked)
+	masked := Secrets(text)
+	if again := Secrets(masked); syntax(masked) != syntax(text) || again != masked {
+		t.Fatalf("%q became %q, then %q", text, masked, again)
+	}
+}
+
+func TestFragmentsInAnyOrder(t *testing.T) {
+	fragments := []string{
+		" ", " ", "\n", "'", `"`, `\`, "$", ";", "(", ":", "=", ".", "/", "@", "-", "-p", "-u ", "TOKEN", "TOKEN=", "--token ", "Bearer ",
+		"Authorization: ", "curl ", "mysql ", "x://", "ghp_", "eyJ", "abc", "com", "aB1", random, keyLine, begin, end,
+	}
+	source := rand.New(rand.NewPCG(1, 2))
+	for range 30_000 {
+		var text strings.Builder
+		for range 1 + source.IntN(14) {
+			text.WriteString(fragments[source.IntN(len(fragments))])
 		}
-		if again := Secrets(masked); again != masked {
-			t.Errorf("%q became %q", masked, again)
-		}
-	})
+		checkMasking(t, text.String())
+	}
+}
+
+func FuzzSecrets(f *testing.F) {
+	for _, text := range append(hidden, shown...) {
+		f.Add(strings.NewReplacer("«", "", "»", "").Replace(text))
+	}
+	f.Fuzz(checkMasking)
 }
 
 const ordinary = `cd internal/repository && grep -rn "func NewJobRepository" --include='*.go' . | head -20`
@@ -137,7 +154,7 @@ func BenchmarkOrdinary(b *testing.B) {
 
 // BenchmarkRepeated shows the cost per byte of 256 KiB built to make a scanner go back over its input.
 func BenchmarkRepeated(b *testing.B) {
-	for _, unit := range []string{"a", "token=", "token=/", "token: a.b:", "--token ", "sk-", "aaaaaaaaaaaaaaaaa.", "://a:", "$", "TOKEN=a ${", "curl -u", "BEGIN PRIVATE KEY", " "} {
+	for _, unit := range []string{"a", "token=", "token=/", "token='a;", "token: a.b:", "--token ", "sk-", "aaaaaaaaaaaaaaaaa.", "://a:", "$", "TOKEN=a ${", "curl -u", "BEGIN PRIVATE KEY", " "} {
 		text := strings.Repeat(unit, 256<<10/len(unit))
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

@@ -126,10 +126,14 @@ func (s *scanner) separateValue(name, start int) {
 
 // value hides the literal characters at start, after any quote. With keepNames, one that could name a program stays.
 func (s *scanner) value(start int, keepNames bool) {
+	opening := start
 	if start = skipQuote(s.text, start); start < s.refused {
 		return
 	}
 	end := span(s.text, start, isLiteral)
+	if start > opening {
+		defer s.quotedRest(end)
+	}
 	value := strings.TrimRight(s.text[start:end], ".:")
 	isCode := end < len(s.text) && (s.text[end] == '(' || s.text[end] == '[')
 	if len(value) < 4 || isCode || isKeyword(value) || value[0] == '-' || isPlace(value) || keepNames && isName(value) {
@@ -137,6 +141,20 @@ func (s *scanner) value(start int, keepNames bool) {
 		return
 	}
 	s.hide(start, start+len(value))
+}
+
+// quotedRest goes on through a quoted password that has symbols in it. The quote may not be what it seems,
+// so the symbols stay, and so does every run between them that lacks a capital or a digit.
+func (s *scanner) quotedRest(at int) {
+	end := span(s.text, at, func(c byte) bool { return c > ' ' && !isQuote(c) })
+	s.refused = end
+	for closed := end < len(s.text) && isQuote(s.text[end]); closed && at < end; at++ {
+		start := at
+		at = span(s.text, at, isLiteral)
+		if run := s.text[start:at]; strings.ContainsAny(run, digits) && strings.ToLower(run) != run && !isPlace(run) {
+			s.hide(start, at)
+		}
+	}
 }
 
 // isExpanded reports whether the text uses a variable other than as a password, as `TOKEN=reboot; $TOKEN` does.
