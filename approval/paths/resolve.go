@@ -31,7 +31,7 @@ type Location struct {
 
 // Forms yields the path as written and as resolved, each once.
 func (l Location) Forms(yield func(string) bool) {
-	if !yield(l.Written) {
+	if l.Written == "" || !yield(l.Written) {
 		return
 	}
 	for _, resolved := range l.Real {

@@ -79,8 +79,13 @@ func (w *Workspace) Own(location Location) bool {
 	return false
 }
 
-// counted returns the part of a folded path in which names count: what follows the workspace
+// Counted returns the part of a folded path in which names count: what follows the workspace
 // folder for a path inside one, since a workspace may itself lie in `.claude/worktrees`.
+func (w *Workspace) Counted(folded string) string {
+	rest, _ := w.counted(folded)
+	return rest
+}
+
 func (w *Workspace) counted(folded string) (rest string, inside bool) {
 	for _, folder := range w.foldedFolders {
 		if rest, ok := POSIX.Below(folder, folded); ok {
