@@ -14,6 +14,8 @@ type Snapshot struct {
 	// Digest is equal, in any process, for snapshots that hold the same policy and endpoint.
 	Digest  string
 	Trusted bool
+	// Distrust completes "The workspace is not trusted: …". It is empty when it is.
+	Distrust string
 	// Allow, Ask and Deny hold the well-formed rules in force. Allow includes over-broad ones.
 	Allow, Ask, Deny []Rule
 	AutoMode         AutoMode
@@ -24,12 +26,14 @@ type Snapshot struct {
 	Endpoint           Endpoint
 	// Acknowledged is the user's ui.autoModeAcknowledged.
 	Acknowledged bool
-	// Files holds the four settings files, existing or not.
+	// Files holds the four settings files, existing or not; the workspace's is left out when there is none, or it is the user's.
 	Files []File
 	// Inputs holds every path that loading reads or would read, settings, trust and .env files alike.
 	Inputs []string
 	// Unreadable names a file of which no good version is known, and the cause. It is empty when there is none.
 	Unreadable string
+
+	ingredients ingredients
 }
 
 // Scope names one of the four files.
@@ -50,6 +54,8 @@ type File struct {
 	Exists bool
 	// Broken is set when the saved text does not load.
 	Broken bool
+
+	saved *document
 }
 
 // Source is where an entry was written.
@@ -59,7 +65,8 @@ type Source struct {
 	Line int `json:"line"`
 }
 
-// Rule is a rule and where it was written.
+// Rule is a rule and where it was written. Its Text keeps variables as written, and so is safe to show.
+// Its Specifier has them expanded; a deny or ask rule with variables may be listed once for each way to read it.
 type Rule struct {
 	rule.Rule
 	Source Source
@@ -99,7 +106,9 @@ type Options struct {
 	EditorTrust *bool
 	// Getenv looks up the environment, HOME included. Nil means the process's.
 	Getenv func(string) string
+	// Model is an endpoint given by the editor, which wins over the files.
+	Model *Model
 }
 
-// Load reads the settings once, for a short-lived process.
-func Load(options Options) *Snapshot { return &Snapshot{Root: options.Root, Unreadable: "not loaded"} }
+// Model is an OpenAI-compatible endpoint. Key may be empty.
+type Model struct{ BaseURL, Name, Key string }

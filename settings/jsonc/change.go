@@ -2,6 +2,7 @@ package jsonc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -45,6 +46,35 @@ func Remove(text []byte, path ...any) ([]byte, error) {
 	}
 	parent := e.root.Get(path[:len(path)-1]...)
 	return e.remove(parent, parent.indexOf(path[len(path)-1])), nil
+}
+
+// MoveElements returns the text with the elements of one list, and the comments among them, at the end of another.
+// The emptied list, which must be a member of an object, is removed.
+func MoveElements(text []byte, from, to []any) ([]byte, error) {
+	e, err := newEditor(text)
+	if err != nil {
+		return nil, err
+	}
+	source, target := e.root.Get(from...), e.root.Get(to...)
+	if source.Kind() != List || target.Kind() != List {
+		return nil, fmt.Errorf("%s and %s must be lists", spell(from), spell(to))
+	}
+	inside := string(e.text[source.Span().Start+1 : source.Span().End-1])
+	closing := target.Span().End - 1
+	joint := Span{e.afterComments(target.Span().Start + 1), closing}
+	var kept string
+	if last := target.Child(target.Len() - 1); last.Kind() != Absent {
+		comma, hasComma := e.commaAfter(last)
+		if joint.Start = e.afterComments(comma.End); !hasComma {
+			joint.Start = last.Span().End
+			kept = "," + string(e.text[joint.Start:e.afterComments(joint.Start)])
+		}
+	}
+	// The space before the bracket stays unless the moved text brings its own line break, which a // comment needs.
+	if gap := e.text[len(bytes.TrimRight(e.text[:closing], space)):closing]; !strings.HasPrefix(inside, e.newline) {
+		kept += cmp.Or(string(gap), " ")
+	}
+	return Remove(Replace(e.text, joint, kept+inside), from...)
 }
 
 // Replace returns the text with a span replaced.

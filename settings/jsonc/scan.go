@@ -78,11 +78,14 @@ type Cursor struct {
 	Typed string
 	// HasValue is set when a colon follows the word.
 	HasValue bool
+	// Siblings holds the names of the other members, where a name goes.
+	Siblings []string
 }
 
 // CursorAt works on text that does not parse. It reports false inside a comment and outside every bracket.
 func CursorAt(text []byte, offset int) (Cursor, bool) {
 	type level struct {
+		start         int
 		key           token
 		isList, atKey bool
 	}
@@ -95,7 +98,7 @@ func CursorAt(text []byte, offset int) (Cursor, bool) {
 		}
 		switch {
 		case c == '{' || c == '[':
-			levels = append(levels, level{isList: c == '[', atKey: c == '{'})
+			levels = append(levels, level{start: t.end, isList: c == '[', atKey: c == '{'})
 		case top < 0:
 		case c == '}' || c == ']':
 			levels = levels[:top]
@@ -118,7 +121,7 @@ func CursorAt(text []byte, offset int) (Cursor, bool) {
 	cursor := Cursor{AtKey: top.atKey, InList: top.isList, Word: Span{offset, offset}}
 	for i, l := range levels {
 		if !l.isList && (i < len(levels)-1 || !l.atKey) {
-			cursor.Keys = append(cursor.Keys, hujson.Literal(text[l.key.start:l.key.end]).String())
+			cursor.Keys = append(cursor.Keys, l.key.name(text))
 		}
 	}
 	if t.start < offset {
@@ -128,8 +131,32 @@ func CursorAt(text []byte, offset int) (Cursor, bool) {
 		}
 		cursor.HasValue = bytes.HasPrefix(text[nextToken(text, t.end).start:], []byte(":"))
 	}
+	if cursor.AtKey {
+		cursor.Siblings = memberNames(text, top.start, cursor.Word)
+	}
 	return cursor, true
 }
+
+// memberNames returns the names, but for one, in the object whose inside starts at an offset.
+func memberNames(text []byte, inside int, except Span) []string {
+	var names []string
+	var previous token
+	for t, depth := nextToken(text, inside), 0; t.start < len(text) && depth >= 0; previous, t = t, nextToken(text, t.end) {
+		switch text[t.start] {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		case ':':
+			if depth == 0 && (Span{previous.start, previous.end}) != except {
+				names = append(names, previous.name(text))
+			}
+		}
+	}
+	return names
+}
+
+func (t token) name(text []byte) string { return hujson.Literal(text[t.start:t.end]).String() }
 
 func inComment(text []byte, from, offset int) bool {
 	for start := skipSpace(text, from); start < offset; {

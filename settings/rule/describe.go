@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 )
 
@@ -89,4 +90,22 @@ func (r Rule) describeMCP() string {
 		return fmt.Sprintf("Matches every tool of the MCP server “%s”.", server)
 	}
 	return fmt.Sprintf("Matches every MCP tool whose name starts with “%s”.", name)
+}
+
+// Intended returns the rule that a rule of the kind Never was probably meant to be, or nothing.
+func (r Rule) Intended() string {
+	switch {
+	case r.Specifier == "*" && r.KnownTool():
+		return r.Name()
+	case lookup(r.Tool).Takes != Domain:
+		return ""
+	}
+	host := strings.TrimPrefix(r.Specifier, "*.")
+	if address, err := url.Parse(host); err == nil && address.Host != "" {
+		host = address.Hostname()
+	}
+	if !isHost(host) {
+		return ""
+	}
+	return r.Name() + "(domain:" + host + ")"
 }

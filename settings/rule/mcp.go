@@ -1,6 +1,11 @@
 package rule
 
-import "strings"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
 
 const (
 	mcpPrefix    = "mcp__"
@@ -28,7 +33,24 @@ func (r Rule) appliesToMCP(tool string) bool {
 	if isPrefix {
 		return tool == r.Tool || strings.HasPrefix(tool, name) || strings.HasPrefix(tool, registered(name))
 	}
-	return tool == name || tool == registered(name)
+	return tool == name || tool == registered(name) || tool == hashed(name)
+}
+
+// maxNameLength is the longest name that Qwen Code registers.
+const maxNameLength = 63
+
+// hashed spells an unsafe or over-long name as Qwen Code registers it, with a hash of the original at its end.
+func hashed(name string) string {
+	safe := registered(name)
+	if safe == name && len(name) <= maxNameLength {
+		return name
+	}
+	hash := uint32(2166136261) // FNV-1a, over UTF-16 units.
+	for _, unit := range utf16.Encode([]rune(name)) {
+		hash = (hash ^ uint32(unit)) * 16777619
+	}
+	suffix := fmt.Sprintf("_%07s", strconv.FormatUint(uint64(hash), 36))
+	return safe[:min(len(safe), maxNameLength-len(suffix))] + suffix
 }
 
 // registered spells a name as agents register it: model APIs take only letters, digits, `_` and `-`.
