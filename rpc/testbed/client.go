@@ -33,6 +33,8 @@ type Editor struct {
 	ended chan struct{}
 	// deaf is held while the editor does not read.
 	deaf sync.Mutex
+	// dumped is set once the test has made the server crash.
+	dumped bool
 
 	mu      sync.Mutex
 	lastID  int64
@@ -80,7 +82,7 @@ func (w *World) Serve() *Editor {
 	go e.read()
 	w.t.Cleanup(func() {
 		// The Go runtime exits with 2 after a panic, and with 66 after a data race.
-		if status := e.Close(); status > 1 {
+		if status := e.Close(); status > 1 && !e.dumped {
 			w.t.Errorf("the server crashed with status %d", status)
 		}
 		if text := e.Log(); w.t.Failed() && text != "" {
@@ -248,30 +250,4 @@ func (e *Editor) Reply(request Message, result any) {
 		return
 	}
 	e.send(jsonrpc2.NewResponse(request.ID, e.encode(result), nil))
-}
-
-// Exited waits for the server to end, and returns its exit status: -1 if a signal ended it.
-func (e *Editor) Exited() int {
-	e.t.Helper()
-	select {
-	case <-e.ended:
-	case <-time.After(Patience):
-		e.t.Error("the server did not end")
-		_ = e.Process.Kill()
-		<-e.ended
-	}
-	return e.command.ProcessState.ExitCode()
-}
-
-// Close closes the server's input and returns its exit status.
-func (e *Editor) Close() int {
-	e.t.Helper()
-	_ = e.Input.Close()
-	return e.Exited()
-}
-
-// Log returns what the server has written to stderr.
-func (e *Editor) Log() string {
-	data, _ := os.ReadFile(e.logFile)
-	return string(data)
 }
