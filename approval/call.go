@@ -2,13 +2,15 @@
 package approval
 
 import (
-	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"automode-ls/approval/effect"
+	"automode-ls/approval/rules"
 	"automode-ls/classifier"
 	"automode-ls/settings"
 )
@@ -31,11 +33,14 @@ type Call struct {
 	Shell           string         `json:"shell,omitzero"`
 	ClassifierInput jsontext.Value `json:"classifierInput,omitzero"`
 
+	// Workspace, when it is the root of one of the folders, picks that folder's settings wherever Dir is.
+	Workspace string `json:"-"`
 	// Agent names the caller in the journal.
 	Agent string `json:"-"`
 	// Headless says that there is nobody to ask, so an ask becomes a deny.
 	Headless bool `json:"-"`
-	// RulesOnly stops after step 4. A call that passes gets ViaNone and leaves no record.
+	// RulesOnly is for a call that the agent will judge by itself. It stops after step 4, with ViaNone
+	// and no record, unless the call writes a protected path, reads a secret or may match a rule.
 	RulesOnly bool `json:"-"`
 	// LeavesSandbox tells the classifier that the agent asks to run the call outside its sandbox.
 	// Such a call is never remembered.
@@ -94,7 +99,12 @@ const (
 )
 
 // ParseMode accepts the five modes' names.
-func ParseMode(name string) (Mode, error) { return Mode(name), nil }
+func ParseMode(name string) (Mode, error) {
+	if !slices.Contains([]Mode{Plan, Default, AutoEdit, Auto, Yolo}, Mode(name)) {
+		return "", fmt.Errorf("%w: the mode must be plan, default, auto-edit, auto or yolo", ErrInvalid)
+	}
+	return Mode(name), nil
+}
 
 // Result is the decision on one call.
 type Result struct {
@@ -115,13 +125,9 @@ type Result struct {
 	Folder  *settings.Snapshot
 	Usage   classifier.Usage
 	Elapsed time.Duration
+
+	files []rules.File
 }
-
-// Describe lists the call's effects, one to a line.
-func (r *Result) Describe() []string { return nil }
-
-// Refusal is the message for the agent when an ask is rejected by a person (asked) or cannot be put to one.
-func (r *Result) Refusal(_ bool) string { return r.Message }
 
 // Answer is what became of an ask. Its zero value rejects.
 type Answer uint8
@@ -133,64 +139,3 @@ const (
 	// HandedOver went to the agent's own prompt, whose answer we may never learn.
 	HandedOver
 )
-
-// Options configures an Engine.
-type Options struct {
-	// StateDir holds the journal. When it is empty, sessions live in memory only.
-	StateDir string
-	// ShortLived says that counts are lost unless the journal takes them, as in a hook.
-	ShortLived bool
-	// GuardedPaths lists files and folders, beyond the settings and the state, that count as policy files.
-	GuardedPaths []string
-}
-
-// Engine holds sessions and modes. It starts in Auto and is safe for concurrent use.
-type Engine struct{}
-
-// New returns an engine. It touches nothing until it is used.
-func New(_ Options) *Engine { return &Engine{} }
-
-// Close releases the journal's files.
-func (e *Engine) Close() {}
-
-// Decide judges a call with the settings of the workspace folder that holds its directory,
-// else of the first. The error wraps ErrInvalid, or is the context's. A panic becomes an ask.
-func (e *Engine) Decide(_ context.Context, _ []*settings.Snapshot, _ Call) (Result, error) {
-	return Result{Decision: Ask, Via: ViaUnavailable}, nil
-}
-
-// UserMessage records what the user typed.
-func (e *Engine) UserMessage(_, _ string) {}
-
-// Resolve records the answer to the ask with this id. An unknown id wraps ErrInvalid.
-func (e *Engine) Resolve(_ string, _ Answer) error { return nil }
-
-// AllowOnce lets the call that the classifier blocked under this id pass the next time, once.
-// Any other id wraps ErrInvalid.
-func (e *Engine) AllowOnce(_ string) error { return nil }
-
-// SetMode changes one session's mode, or every session's when session is empty.
-func (e *Engine) SetMode(_ string, _ Mode) {}
-
-// Status is the state of a session, or of the engine.
-type Status struct {
-	Mode                Mode
-	Blocks, Unavailable int
-	// ModelProblem is why the latest request to the model gave no verdict, or empty if it gave one.
-	ModelProblem string
-	// JournalProblem is why the latest write to the journal failed, or empty.
-	JournalProblem string
-}
-
-// Status reports on one session, or on the engine when session is empty.
-func (e *Engine) Status(_ string) Status { return Status{Mode: Auto} }
-
-// Mark leaves a value in the session for a later event, which may reach another process.
-// Marks under one key queue up, and expire after an hour.
-func (e *Engine) Mark(_, _, _ string) error { return nil }
-
-// TakeMark removes and returns the oldest value under key, or "" if there is none.
-func (e *Engine) TakeMark(_, _ string) string { return "" }
-
-// FirstDir returns the first directory ever passed for this session, recording dir if there is none.
-func (e *Engine) FirstDir(_, dir string) string { return dir }

@@ -4,6 +4,8 @@ package journal
 import (
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"automode-ls/classifier"
 	"automode-ls/settings"
 )
@@ -26,6 +28,10 @@ const (
 	Reset Kind = "reset"
 	// Mark leaves Value under Key for a later event; an empty Value takes it away.
 	Mark Kind = "mark"
+	// Start holds, in Value, the folder in which an agent's session began.
+	Start Kind = "start"
+	// Checkpoint holds the State that the file's first UpTo bytes add up to, so that no reader needs them.
+	Checkpoint Kind = "checkpoint"
 )
 
 // Record is one line of a session's file. Its text is masked.
@@ -52,19 +58,45 @@ type Record struct {
 	// Suggested holds narrow allow rules that together would have covered a reviewed call.
 	Suggested []string `json:"suggested,omitzero"`
 
+	// Count is what the record does to the session's counts.
+	Count Count `json:"count,omitzero"`
+	// Wrote holds the files that the call may write, and WroteProtected whether one is protected or unknown.
+	Wrote          []string `json:"wrote,omitzero"`
+	WroteProtected bool     `json:"wroteProtected,omitzero"`
+	// Remember is a verdict that later calls may reuse, and Reused the key of the one that this call did.
+	Remember *Memory `json:"remember,omitzero"`
+	Reused   string  `json:"reused,omitzero"`
+
 	Key   string `json:"key,omitzero"`
 	Value string `json:"value,omitzero"`
+
+	State jsontext.Value `json:"state,omitzero"`
+	UpTo  int64          `json:"upTo,omitzero"`
 }
 
-// Dir returns the folder that holds this user's state. It may not exist yet.
-func Dir() (string, error) { return "", nil }
+// Count is an event that the counts follow.
+type Count string
 
-// Reader reads every session's records, for the audit log.
-type Reader struct {
-	// Dir is the state folder.
-	Dir string
+// The events.
+const (
+	// CountAllow is the classifier's allow, or a person's approval of a fallback prompt. It clears both counts.
+	CountAllow Count = "allow"
+	// CountBlock is the classifier's block.
+	CountBlock Count = "block"
+	// CountUnavailable is a request to the model that gave no verdict.
+	CountUnavailable Count = "unavailable"
+	// CountHandOver is a block-limit ask that went to the agent's own prompt.
+	CountHandOver Count = "hand-over"
+)
+
+// Memory is a stage 1 allow of some shell commands.
+type Memory struct {
+	// Key is a hash of the commands, their folders and the settings.
+	Key string `json:"key"`
+	// Names holds the files that the commands name.
+	Names []string `json:"names,omitzero"`
+	// Epoch is the session's when the model was asked. A verdict that events have overtaken is not kept.
+	Epoch int64     `json:"epoch"`
+	Since time.Time `json:"since,omitzero"`
+	Uses  int       `json:"uses,omitzero"`
 }
-
-// Next returns, oldest first, the records written since its last call, or all of them at first.
-// When session is not empty, only that session's are read.
-func (r *Reader) Next(_ string) ([]Record, error) { return nil, nil }

@@ -100,7 +100,7 @@ func (w *Workspace) Writes(resolver *Resolver) *Writes {
 // such as `.qwen`, is protected too, since replacing it replaces them.
 func (ws *Writes) Of(location Location) Protection {
 	level := Unprotected
-	if location.Unsure {
+	if location.Unsure || ws.workspace.IsProgram(location.Real[0]) {
 		level = Protected
 	}
 	for form := range location.Forms {

@@ -17,14 +17,15 @@ type Workspace struct {
 	contextFiles  names
 	inputs        []string
 	userFolder    string
-	// ownPaths holds the guard's state, socket and program, and own their folded forms.
+	// ownPaths holds the guard's state and socket, and own their folded forms.
 	ownPaths, own []string
+	program       string
 }
 
-// NewWorkspace prepares the checks for a snapshot. own lists the guard's own files and folders.
-func NewWorkspace(snapshot *settings.Snapshot, own []string) *Workspace {
+// NewWorkspace prepares the checks for a snapshot. own lists the guard's state and socket, and program is its executable.
+func NewWorkspace(snapshot *settings.Snapshot, own []string, program string) *Workspace {
 	var resolver Resolver
-	w := &Workspace{inputs: snapshot.Inputs, ownPaths: own, Home: slices.Collect(resolver.Locate(snapshot.Home).Forms)}
+	w := &Workspace{inputs: snapshot.Inputs, ownPaths: own, program: Native.Clean(program), Home: slices.Collect(resolver.Locate(snapshot.Home).Forms)}
 	folders := snapshot.IncludeDirectories
 	if snapshot.Root != "" {
 		w.Root = slices.Collect(resolver.Locate(snapshot.Root).Forms)
@@ -68,7 +69,7 @@ func (w *Workspace) Contains(location Location) bool {
 	return !location.Unsure && len(location.Real) > 0
 }
 
-// Own reports whether a location is, or lies in, the guard's state, socket or program.
+// Own reports whether a location is, or lies in, the guard's state or socket.
 func (w *Workspace) Own(location Location) bool {
 	for form := range location.Forms {
 		folded := Fold(form)
@@ -94,3 +95,6 @@ func (w *Workspace) counted(folded string) (rest string, inside bool) {
 	}
 	return folded, false
 }
+
+// IsProgram reports whether a resolved path is the guard's own executable.
+func (w *Workspace) IsProgram(name string) bool { return name == w.program }

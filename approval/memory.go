@@ -1,0 +1,84 @@
+package approval
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"automode-ls/approval/effect"
+	"automode-ls/approval/journal"
+	"automode-ls/approval/paths"
+	"automode-ls/approval/tools"
+	"automode-ls/classifier/mask"
+)
+
+// maxNamedFiles bounds what one remembered verdict stores.
+const maxNamedFiles = 32
+
+// memory returns what a verdict on this call would be remembered as, or nil if it never is.
+// Two calls share a key when their commands that are not read-only are the same, and get the same input.
+func (t *trial) memory() *journal.Memory {
+	set := t.Effects
+	if t.Class != tools.Shell || !t.mayPassLocally() || t.secret != "" || t.writesOutside || t.call.LeavesSandbox ||
+		set.Unknown != "" || len(set.Hosts) > 0 || set.ReadOnly() {
+		return nil
+	}
+	key, memory := sha256.New(), &journal.Memory{}
+	fmt.Fprintf(key, "%q %q", t.policy.Digest, t.Tool)
+	fed := t.fedByPipe()
+	for i := range set.Commands {
+		command := &set.Commands[i]
+		if command.Traits.Has(effect.Deletes | effect.Network | effect.Privileged) {
+			return nil
+		}
+		if command.Traits.Has(effect.ReadOnly) {
+			continue
+		}
+		if command.Traits.Has(effect.Opaque) || command.Dir == "" {
+			return nil
+		}
+		dir := t.Search.Resolver.Locate(command.Dir).Real[0]
+		fmt.Fprintf(key, "\n%q %#v %q", dir, command.Args, command.Extras)
+		for _, file := range command.Files {
+			fmt.Fprintf(key, " %d%q", file.Access, file.Path)
+		}
+		// What feeds a command is part of what it does.
+		if fed[i] || strings.Contains(command.Source, "<") || command.Parent >= 0 && strings.Contains(t.Command, "<") {
+			fmt.Fprintf(key, "%q", t.Command)
+		}
+		if len(command.Args) > 0 && strings.Contains(command.Args[0].Text, "/") {
+			memory.Names = append(memory.Names, journalPath(t.Search.Resolver.Locate(paths.Native.Join(dir, command.Args[0].Text)).Real[0]))
+		}
+	}
+	for _, file := range t.Files {
+		if len(fed) > 0 || !set.Commands[file.Command].Traits.Has(effect.ReadOnly) {
+			for _, resolved := range file.Location.Real {
+				memory.Names = append(memory.Names, journalPath(resolved))
+			}
+		}
+	}
+	slices.Sort(memory.Names)
+	if memory.Names = slices.Compact(memory.Names); len(memory.Names) > maxNamedFiles {
+		return nil
+	}
+	memory.Key = hex.EncodeToString(key.Sum(nil)[:16])
+	return memory
+}
+
+// fedByPipe marks the commands that are not read-only and read another's output.
+func (t *trial) fedByPipe() map[int]bool {
+	fed := map[int]bool{}
+	for _, pipeline := range t.Effects.Pipelines {
+		for _, i := range slices.Concat(pipeline[1:]...) {
+			if !t.Effects.Commands[i].Traits.Has(effect.ReadOnly) {
+				fed[i] = true
+			}
+		}
+	}
+	return fed
+}
+
+// journalPath is the form in which written and named files are stored and compared.
+func journalPath(name string) string { return paths.Fold(mask.Secrets(name)) }
