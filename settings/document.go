@@ -65,8 +65,11 @@ func (d *document) broken() bool { return len(d.faults) > 0 }
 // blank reports whether the file is missing, or holds only space and comments.
 func (d *document) blank() bool { return d.root.Kind() == jsonc.Absent && !d.broken() }
 
-// cause names a broken document and its first fault.
+// cause names a document that is not in force, and why.
 func (d *document) cause() string {
+	if !d.broken() {
+		return d.path + ": the file is being saved"
+	}
 	fault := d.faults[0]
 	if fault.Code == codeUnreadable {
 		return fmt.Sprintf("%s: %s", d.path, fault.Message)

@@ -122,7 +122,11 @@ func (v *View) explainRule(i item, auto bool) string {
 	if err == nil && written.Kind != rule.Never {
 		text += "\n\n" + prose(clip(written.Describe(keys[i.id].is(guards)), 3*maxEntryLength))
 	}
-	if problem, found := v.diagnose(i, auto, &speller{}); found && problem.Code != codeDuplicate {
+	switch problem, found := v.diagnose(i, auto, &speller{}); {
+	case !found:
+	case problem.Code == codeUnknownTool && written.Kind != rule.Never && !v.preview().isHeldBack(i):
+		text += " " + prose(problem.Message)
+	default:
 		return text + "\n\n**Not active.** " + prose(problem.Message)
 	}
 	inForce, effect := v.snapshot.Allow, "Such calls run without review, unless they write a protected path or a deny or ask rule matches."

@@ -19,13 +19,17 @@ func Load(options Options) *Snapshot { return newLoader(options).load() }
 
 // A loader makes snapshots, and remembers from one to the next what it has read.
 type loader struct {
-	options  Options
-	versions map[File]*versions
+	options Options
+	// assumeTrust is for showing what trust would grant, never for deciding.
+	assumeTrust bool
+	versions    map[File]*versions
 	// reads holds the last look at each path, and inputs the paths that the last load looked at.
 	reads  map[string]jsonc.File
 	inputs []string
 	// changed is set when something is no longer as the last snapshot has it.
 	changed bool
+	// began is when the last load did, and so is no later than any of its reads.
+	began time.Time
 	// recheck is when to load again although nothing seems to have changed. It is zero for never.
 	recheck time.Time
 	last    *Snapshot
@@ -49,14 +53,14 @@ func newLoader(options Options) *loader {
 
 // load returns the previous snapshot if nothing has changed.
 func (l *loader) load() *Snapshot {
-	l.inputs, l.recheck = nil, time.Time{}
+	l.inputs, l.began, l.recheck = nil, time.Now(), time.Time{}
 	p := l.locate()
 	from := ingredients{root: p.root, home: p.home, own: p.variables, model: l.options.Model}
 	distrust := "there is no workspace folder"
 	if p.root != "" {
 		distrust = judgeTrust(p.root, l.options.EditorTrust, p.trust, l.read(p.trust))
 	}
-	if from.trusted = distrust == ""; from.trusted {
+	if from.trusted = distrust == "" || l.assumeTrust; from.trusted {
 		from.ofWorkspace = l.dotenv(p.workspaceDotenv, true)
 	} else if p.workspaceDotenv != "" {
 		l.read(p.workspaceDotenv) // It is an input all the same, and so is protected.
@@ -115,8 +119,8 @@ func (l *loader) note(path string, file jsonc.File) (isNew bool) {
 	before, known := l.reads[path]
 	isNew = !known || !sameContent(before, file)
 	l.reads[path], l.inputs, l.changed = file, append(l.inputs, path), l.changed || isNew
-	if file.Torn() || justWritten(file.Info) {
-		l.recheckAt(time.Now())
+	if file.Torn() || l.justWritten(file.Info) {
+		l.recheckAt(l.began)
 	}
 	return isNew
 }
@@ -125,8 +129,9 @@ func sameContent(a, b jsonc.File) bool {
 	return bytes.Equal(a.Text, b.Text) && (a.Info == nil) == (b.Info == nil) && fmt.Sprint(a.Err) == fmt.Sprint(b.Err)
 }
 
-func justWritten(info fs.FileInfo) bool {
-	return info != nil && time.Since(info.ModTime()).Abs() < stampGrain
+// justWritten reports whether a file may have been written again since this load read it, under the same time stamp.
+func (l *loader) justWritten(info fs.FileInfo) bool {
+	return info != nil && l.began.Sub(info.ModTime()) < stampGrain && time.Until(info.ModTime()) < stampGrain
 }
 
 func (l *loader) dotenv(path string, ofWorkspace bool) variables {
@@ -153,7 +158,7 @@ func (l *loader) refresh(file File) *versions {
 	before, content := l.reads[file.Path], jsonc.Read(file.Path)
 	if content.Torn() {
 		content = before
-		l.recheckAt(time.Now())
+		l.recheckAt(l.began)
 	}
 	if !watch.Unchanged(before.Info, content.Info) {
 		v.blankSince = time.Now()
@@ -176,7 +181,7 @@ func (l *loader) inForce(v *versions) *document {
 		return nil // The absence of a file says nothing of the deny rules that are now being written.
 	case v.saved.broken():
 		return v.good
-	case v.saved.blank() && (hadContent || v.good == nil) && time.Now().Before(saveEnds):
+	case v.saved.blank() && (hadContent || v.good == nil) && l.began.Before(saveEnds):
 		l.recheckAt(saveEnds)
 		return v.good
 	}

@@ -189,6 +189,9 @@ func (m *merger) distinct(expand func(string) string, ids ...keyID) func(func(te
 			text := strings.TrimSpace(expand(i.node.Text()))
 			if first, found := seen[text]; found {
 				m.record(i, verdict{repeated, items[first]})
+				if items[first].doc != i.doc {
+					seen[text] = n // Only a repeat within one file is worth a word.
+				}
 			} else if text != "" {
 				if seen[text] = n; !yield(textItem{i, text}) {
 					return

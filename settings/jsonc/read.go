@@ -72,6 +72,8 @@ func readRaw(path string) File {
 		return File{Info: info, Err: errors.New("it is a pipe, a socket or a device, not a file")}
 	case info.Size() > MaxSize:
 		return File{Info: info, Err: ErrTooLarge}
+	case info.Size() == 0:
+		return File{Info: info} // Some files of /proc claim this size, and block their reader.
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -108,18 +110,18 @@ func (f File) Parse() (Node, error) {
 func ReadSettled(path string) (File, Node, error) {
 	var previous File
 	for deadline := time.Now().Add(SaveTime + 2*retryEvery); ; time.Sleep(retryEvery) {
-		f := Read(path)
+		now, f := time.Now(), Read(path)
 		root, err := f.Parse()
 		_, malformed := errors.AsType[*SyntaxError](err)
 		switch {
 		case root.Kind() != Absent, f.Err != nil && !f.Torn():
 			return f, root, err
-		case f.Info == nil && !movedAside(path):
+		case f.Info == nil && !movedAside(path, now):
 			return f, root, err
 		// Truncation shows before the new time stamp does, so an empty file is believed only at the second look.
-		case f.Info != nil && !f.Torn() && !recent(f.Info) && (malformed || watch.Unchanged(previous.Info, f.Info)):
+		case f.Info != nil && !f.Torn() && !recent(f.Info, now) && (malformed || watch.Unchanged(previous.Info, f.Info)):
 			return f, root, err
-		case time.Now().After(deadline):
+		case now.After(deadline):
 			if err == nil && f.Info != nil && time.Since(f.Info.ModTime()) >= 0 {
 				f.Err, err = errChanging, errChanging
 			}
@@ -129,12 +131,12 @@ func ReadSettled(path string) (File, Node, error) {
 	}
 }
 
-func recent(info fs.FileInfo) bool { return time.Since(info.ModTime()).Abs() < SaveTime }
+func recent(info fs.FileInfo, now time.Time) bool { return now.Sub(info.ModTime()).Abs() < SaveTime }
 
 // movedAside reports whether a missing file has just been renamed to a backup, as Vim and Emacs do before they write.
-func movedAside(path string) bool {
+func movedAside(path string, now time.Time) bool {
 	folder, name := filepath.Split(path)
-	if info, err := os.Stat(folder); err != nil || !recent(info) {
+	if info, err := os.Stat(folder); err != nil || !recent(info, now) {
 		return false
 	}
 	entries, _ := os.ReadDir(folder)

@@ -101,7 +101,9 @@ func CursorAt(text []byte, offset int) (Cursor, bool) {
 			levels = append(levels, level{start: t.end, isList: c == '[', atKey: c == '{'})
 		case top < 0:
 		case c == '}' || c == ']':
-			levels = levels[:top]
+			if levels = levels[:top]; top > 0 {
+				levels[top-1].atKey = !levels[top-1].isList
+			}
 		case levels[top].isList:
 		case c == ':':
 			levels[top].atKey = false
