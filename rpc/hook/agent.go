@@ -36,14 +36,10 @@ type Agent struct {
 	stage func(*event) (stage, bool)
 	// translate puts the event's tool call in our terms.
 	translate func(*translation)
-	// resolvePath, if set, gives the path that the agent will use for one that the model wrote.
-	resolvePath func(path, dir string) string
 	// isForeign, if set, spots the events of other products that run this agent's hooks.
 	isForeign func(*event) bool
 	// typed, if set, returns the user's words in a MessageEvent in place of its prompt.
 	typed func(*handler) string
-	// beforeCall, if set, sees each event with a call before it is translated.
-	beforeCall func(*handler)
 }
 
 // Agents returns the agents that have an adapter.

@@ -1,8 +1,6 @@
 package hook
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,10 +13,8 @@ var claude = Agent{
 	projectVariable: "CLAUDE_PROJECT_DIR",
 	stage:           preToolUseDecides,
 	translate:       claudeTool,
-	resolvePath:     claudePath,
 	isForeign:       notFromClaude,
 	typed:           claudeTyped,
-	beforeCall:      noteScheduledPrompt,
 }
 
 func preToolUseDecides(e *event) (stage, bool) {
@@ -76,7 +72,11 @@ func claudeTool(t *translation) {
 		t.bookkeeping()
 	case "ScheduleWakeup":
 		t.described("loop_wakeup")
-	case "CronCreate", "CronDelete", "SendMessage", "EnterWorktree", "ExitWorktree":
+		noteScheduledPrompt(t.handler, get[string](t, "prompt"))
+	case "CronCreate":
+		t.described("cron_create")
+		noteScheduledPrompt(t.handler, get[string](t, "prompt"))
+	case "CronDelete", "SendMessage", "EnterWorktree", "ExitWorktree":
 		t.described(rule.Canonical(t.Tool))
 	case "Workflow", "Artifact": // Their arguments may only name the file that matters.
 		t.described(rule.Canonical(t.Tool))
@@ -86,21 +86,13 @@ func claudeTool(t *translation) {
 	}
 }
 
-func claudePath(path, _ string) string {
-	path = strings.TrimSpace(path)
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return filepath.Join(home, path[1:])
-	}
-	return path
-}
-
 func claudeTyped(h *handler) string {
 	e := h.event
 	if e.Source != "" && e.Source != "user" && e.Source != "sdk" {
 		return ""
 	}
 	if h.Engine.TakeMark(e.Session, scheduledKey(e.Prompt)) != "" {
-		_ = h.Engine.Mark(e.Session, scheduledKey(e.Prompt), "scheduled") // It may recur.
+		noteScheduledPrompt(h, e.Prompt) // It may recur.
 		return ""
 	}
 	return typedPart(e.Prompt)
@@ -108,10 +100,8 @@ func claudeTyped(h *handler) string {
 
 // noteScheduledPrompt remembers a prompt that the model schedules for itself,
 // which comes back looking like the user's unless the event has a source.
-func noteScheduledPrompt(h *handler) {
-	if e := h.event; e.Tool == "CronCreate" || e.Tool == "ScheduleWakeup" {
-		_ = h.Engine.Mark(e.Session, scheduledKey(get[string](translate(h.agent, e), "prompt")), "scheduled")
-	}
+func noteScheduledPrompt(h *handler, prompt string) {
+	_ = h.Engine.Mark(h.Session, scheduledKey(prompt), "scheduled")
 }
 
 func scheduledKey(prompt string) string { return "prompt:" + digest(strings.TrimSpace(prompt)) }

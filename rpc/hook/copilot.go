@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"go.lsp.dev/uri"
 
 	"automode-ls/rpc/hook/patch"
 )
@@ -14,9 +13,8 @@ import (
 var copilot = Agent{
 	Name: "copilot", Title: "VS Code Copilot", Timeout: 30 * time.Second,
 	MessageEvent: userPromptSubmit, CallEvents: []string{preToolUse},
-	stage:       preToolUseDecides,
-	translate:   copilotTool,
-	resolvePath: copilotPath,
+	stage:     preToolUseDecides,
+	translate: copilotTool,
 }
 
 func copilotTool(t *translation) {
@@ -35,34 +33,30 @@ func copilotTool(t *translation) {
 		t.as("glob", "pattern=query")
 	case "grep_search":
 		base, glob := doublestar.SplitPattern(get[string](t, "includePattern"))
-		t.add("grep_search", object{"pattern": get[string](t, "query"), "path": base, "glob": glob})
+		t.add("grep_search", object{"pattern": get[string](t, "query"), "path": base, "glob": glob, "no_ignore": get[bool](t, "includeIgnoredFiles")})
 	case "semantic_search", "search_workspace_symbols", "list_code_usages", "get_changed_files":
 		t.add("grep_search", object{"pattern": "."})
 	case "create_file":
 		t.as("write_file", "file_path=filePath", "content")
 	case "create_directory":
-		t.add("multi_edit", object{"changes": []patch.Change{{Path: t.path(get[string](t, "dirPath"))}}})
+		t.edits(patch.Change{Path: get[string](t, "dirPath")})
 	case "replace_string_in_file":
 		t.as("edit", "file_path=filePath", "old_string=oldString", "new_string=newString")
 	case "insert_edit_into_file":
-		t.add("multi_edit", object{"changes": []patch.Change{{Path: t.path(get[string](t, "filePath")), New: get[string](t, "code")}}})
+		t.edits(patch.Change{Path: get[string](t, "filePath"), New: get[string](t, "code")})
 	case "multi_replace_string_in_file":
 		var changes []patch.Change
 		for _, replacement := range get[[]map[string]string](t, "replacements") {
-			changes = append(changes, patch.Change{Path: t.path(replacement["filePath"]), Old: replacement["oldString"], New: replacement["newString"]})
+			changes = append(changes, patch.Change{Path: replacement["filePath"], Old: replacement["oldString"], New: replacement["newString"]})
 		}
-		t.add("multi_edit", object{"changes": changes})
+		t.edits(changes...)
 	case "edit_notebook_file":
 		t.as("notebook_edit", "notebook_path=filePath")
 	case "apply_patch":
-		t.patch(get[string](t, "input"))
+		t.edits(t.parsePatch(get[string](t, "input"))...)
 	case "fetch_webpage":
 		for _, address := range get[[]string](t, "urls") {
-			if path := t.path(address); path != address {
-				t.add("read_file", object{"file_path": path})
-			} else {
-				t.add("web_fetch", object{"url": address})
-			}
+			t.add("web_fetch", object{"url": address})
 		}
 	case "runSubagent":
 		t.as("agent", "prompt", "subagent_type=agentName")
@@ -77,12 +71,4 @@ func copilotTool(t *translation) {
 			t.other()
 		}
 	}
-}
-
-// copilotPath reads a file URL, which VS Code takes wherever it takes a path.
-func copilotPath(path, _ string) string {
-	if parsed, err := uri.Parse(path); err == nil && strings.HasPrefix(strings.ToLower(path), "file:") {
-		return parsed.FsPath()
-	}
-	return path
 }

@@ -43,7 +43,7 @@ type event struct {
 func readEvent(input io.Reader) (*event, error) {
 	e := &event{}
 	limited := &io.LimitedReader{R: input, N: MaxEvent + 1}
-	err := json.UnmarshalRead(limited, e)
+	err := json.UnmarshalRead(limited, e, jsontext.AllowInvalidUTF8(true)) // A prompt may end in half an emoji.
 	if err != nil || limited.N == 0 {
 		_, _ = io.Copy(io.Discard, input) // Some agents take a closed pipe for a failed hook.
 	}

@@ -22,7 +22,6 @@ var gemini = Agent{
 	projectVariable: "GEMINI_PROJECT_DIR",
 	stage:           geminiStage,
 	translate:       geminiTool,
-	resolvePath:     geminiPath,
 }
 
 // geminiStage asks only in the terminal UI. Anywhere else Gemini CLI would wait for ever.
@@ -47,6 +46,12 @@ func geminiTool(t *translation) {
 		t.add("mcp__"+t.MCP.Server+"__"+t.MCP.Tool, t.Input)
 		return
 	}
+	if t.args["file_path"] != nil {
+		t.args["file_path"] = encode(geminiPath(get[string](t, "file_path"), t.Dir))
+	}
+	if t.args["dir_path"] != nil && t.Tool != "run_shell_command" {
+		t.args["dir_path"] = encode(geminiPath(get[string](t, "dir_path"), t.Dir))
+	}
 	switch t.Tool {
 	case "run_shell_command":
 		t.shell("powershell", "command", "directory=dir_path").LeavesSandbox = t.args["additional_permissions"] != nil
@@ -60,14 +65,14 @@ func geminiTool(t *translation) {
 		t.as("write_file", "file_path", "content")
 	case "replace":
 		// For a relative path that does not exist, Gemini CLI edits whichever file ends with it.
-		if path := t.path(get[string](t, "file_path")); !filepath.IsAbs(path) && !exists(t.Dir, path) {
+		if path := get[string](t, "file_path"); !filepath.IsAbs(path) && !exists(t.Dir, path) {
 			t.fail(errors.New("file_path is relative and names no file; give the absolute path"))
 		}
-		t.as("edit", "file_path", "old_string", "new_string")
+		t.as("edit", "file_path", "old_string", "new_string", "replace_all=allow_multiple")
 	case "glob":
 		t.as("glob", "pattern", "path=dir_path")
 	case "grep_search":
-		t.as("grep_search", "pattern", "path=dir_path", "glob=include_pattern")
+		t.as("grep_search", "pattern", "path=dir_path", "glob=include_pattern", "no_ignore")
 	case "list_directory":
 		t.as("list_directory", "path=dir_path")
 	case "web_fetch":
@@ -99,14 +104,15 @@ func geminiTool(t *translation) {
 // geminiReadMany treats a glob or a folder as a search, which opens the same files.
 func geminiReadMany(t *translation, pattern string) {
 	pattern = strings.ReplaceAll(pattern, `\`, "/")
+	unfiltered := t.args["file_filtering_options"] != nil
 	switch info, err := os.Stat(absolute(t.Dir, pattern)); {
 	case err == nil && info.IsDir():
-		t.add("grep_search", object{"pattern": ".", "path": pattern})
+		t.add("grep_search", object{"path": pattern, "no_ignore": unfiltered})
 	case err == nil || !strings.ContainsAny(pattern, "*?[{("):
 		t.add("read_file", object{"file_path": pattern})
 	default:
 		base, _ := doublestar.SplitPattern(pattern)
-		t.add("grep_search", object{"pattern": ".", "path": base, "glob": filepath.Base(pattern)})
+		t.add("grep_search", object{"path": base, "glob": filepath.Base(pattern), "no_ignore": unfiltered})
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 // handler deals with one event.
 type handler struct {
 	Options
+	*event
 	agent    *Agent
-	event    *event
 	deadline time.Time
 
 	workspace string
@@ -46,13 +46,13 @@ func (h *handler) locate() error {
 
 func (h *handler) message() (Reply, error) {
 	// A subagent's prompt is written by a model.
-	if err := h.locate(); err != nil || h.event.Subagent != "" {
+	if err := h.locate(); err != nil || h.Subagent != "" {
 		return Reply{}, err
 	}
 	if h.agent.typed != nil {
 		h.say(h.agent.typed(h))
 	} else {
-		h.say(typedPart(h.event.Prompt))
+		h.say(typedPart(h.Prompt))
 	}
 	return Reply{}, nil
 }
@@ -62,7 +62,7 @@ func (h *handler) say(text string) {
 		return
 	}
 	if _, err := h.Forward(h.complete(Request{Message: text})); err != nil {
-		h.Engine.UserMessage(h.event.Session, text)
+		h.Engine.UserMessage(h.Session, text)
 	}
 }
 
@@ -70,12 +70,8 @@ func (h *handler) call(stage stage) (Reply, error) {
 	if err := h.locate(); err != nil {
 		return Reply{}, err
 	}
-	if h.agent.beforeCall != nil {
-		h.agent.beforeCall(h)
-	}
-	t := translate(h.agent, h.event)
-	pair := newPairing(h, stage, t)
-	if pair.settled() {
+	t := translate(h)
+	if stage.second && t.settled() {
 		return Reply{Decision: approval.Allow}, nil
 	}
 	var reply Reply
@@ -84,14 +80,17 @@ func (h *handler) call(stage stage) (Reply, error) {
 	} else {
 		reply = Request{OwnPrompt: stage.ownPrompt}.failed(t.err)
 	}
-	pair.record(reply)
+	if stage.first {
+		t.noteFirst(stage, reply)
+	}
 	if reply.Decision == approval.Allow && (t.interactive || t.guessed && !reply.ByPerson) {
 		return Reply{}, nil
 	}
 	return reply, nil
 }
 
-// judge returns the strictest answer to the requests that make up one call.
+// judge returns the first deny among the requests that make up one call, else the first ask,
+// else the answer to the last, which is the one that stands for the whole call.
 func (h *handler) judge(requests []Request, stage stage) Reply {
 	strictest := Reply{}
 	for _, request := range requests {
@@ -100,7 +99,7 @@ func (h *handler) judge(requests []Request, stage stage) Reply {
 		switch reply := h.send(h.complete(request)); {
 		case reply.Decision == approval.Deny:
 			return reply
-		case reply.Decision == approval.Ask, strictest.Decision == "":
+		case strictest.Decision != approval.Ask:
 			strictest = reply
 		}
 	}
@@ -109,8 +108,8 @@ func (h *handler) judge(requests []Request, stage stage) Reply {
 
 func (h *handler) complete(request Request) Request {
 	request.Agent, request.Workspace, request.Deadline = h.agent.Name, h.workspace, h.deadline
-	request.Call.Session = h.event.Session
-	request.Call.Dir = cmp.Or(request.Call.Dir, h.event.Dir)
+	request.Call.Session = h.Session
+	request.Call.Dir = cmp.Or(request.Call.Dir, h.Dir)
 	return request
 }
 

@@ -3,9 +3,7 @@ package hook
 import (
 	"bytes"
 	"io"
-	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -22,9 +20,7 @@ var qwen = Agent{
 	projectVariable: "QWEN_PROJECT_DIR",
 	stage:           qwenStage,
 	translate:       qwenTool,
-	resolvePath:     qwenPath,
 	typed:           qwenTyped,
-	beforeCall:      confirmQwenMessages,
 }
 
 // qwenStage follows Qwen Code's order: PermissionRequest, its dialog, and only then PreToolUse.
@@ -39,18 +35,16 @@ func qwenStage(e *event) (stage, bool) {
 
 // qwenTool has little to do, since our tools are Qwen Code's.
 func qwenTool(t *translation) {
-	all := slices.Sorted(maps.Keys(t.args))
+	confirmQwenMessages(t.handler)
 	switch t.Tool {
 	case "run_shell_command", "monitor":
 		t.shell("cmd", "command", "directory").Call.Tool = t.Tool
 		t.subject = []any{t.Dir, t.requests[0].Call}
-	case "edit", "write_file", "notebook_edit":
-		t.as(t.Tool, all...)
-		// The person may change the new text in the dialog.
-		t.subject = []any{t.Dir, t.Tool, t.path(get[string](t, "file_path")), t.path(get[string](t, "notebook_path"))}
-	case "read_file", "zoom_image", "grep_search", "glob", "list_directory":
-		t.as(t.Tool, all...)
-		t.subject = []any{t.Dir, t.requests[0].Call}
+	case "edit", "write_file", "notebook_edit", "read_file", "zoom_image", "grep_search", "glob", "list_directory":
+		t.add(t.Tool, t.Input)
+		t.subject = []any{t.Dir, t.Tool, qwenTarget(t), get[string](t, "pattern"), get[string](t, "glob")}
+		t.newText = []any{t.args["content"], t.args["old_string"], t.args["new_string"], t.args["new_source"]}
+		t.amended = get[bool](t, "modified_by_user")
 	case "display_image":
 		t.as("read_file", "file_path")
 	case "ask_user_question", "exit_plan_mode":
@@ -70,19 +64,10 @@ func qwenTool(t *translation) {
 	}
 }
 
-// qwenPath drops the backslash before a character that a shell would need escaped, as Qwen Code does.
-func qwenPath(path, _ string) string {
-	path = strings.TrimSpace(path)
-	if runtime.GOOS == "windows" {
-		return path
-	}
-	var plain []byte
-	for i := range len(path) {
-		if path[i] != '\\' || i+1 == len(path) || !strings.Contains(" \t()[]{};|*?$`'\"#&<>!~,", path[i+1:i+2]) {
-			plain = append(plain, path[i])
-		}
-	}
-	return string(plain)
+// qwenTarget is the file or folder of a call. Qwen Code trims and unescapes a path between the two events.
+func qwenTarget(t *translation) string {
+	path := get[string](t, "file_path") + get[string](t, "notebook_path") + get[string](t, "path")
+	return strings.ReplaceAll(strings.TrimSpace(path), `\`, "")
 }
 
 const unconfirmedKey = "unconfirmed-prompt"
@@ -101,12 +86,12 @@ func qwenTyped(h *handler) string {
 func confirmQwenMessages(h *handler) {
 	var typed []string
 	for {
-		waiting := h.Engine.TakeMark(h.event.Session, unconfirmedKey)
+		waiting := h.Engine.TakeMark(h.Session, unconfirmedKey)
 		if waiting == "" {
 			return
 		}
 		if typed == nil {
-			typed = recentQwenMessages(h.event.Transcript)
+			typed = recentQwenMessages(h.Transcript)
 		}
 		if i := slices.IndexFunc(typed, func(text string) bool { return digest(text) == waiting }); i >= 0 {
 			h.say(typed[i])

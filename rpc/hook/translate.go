@@ -21,9 +21,8 @@ const maxRequests = 64
 
 // translation puts one tool call of an agent in our terms. Its first error sticks.
 type translation struct {
-	*event
-	agent *Agent
-	args  map[string]jsontext.Value
+	*handler
+	args map[string]jsontext.Value
 
 	// requests must all pass for the call to run.
 	requests []Request
@@ -36,38 +35,31 @@ type translation struct {
 	mayEscalate bool
 	// subject, if set, tells the call apart in place of its tool and arguments.
 	subject any
+	// newText is the part of an edit that a person may change in the agent's dialog, which sets amended.
+	newText any
+	amended bool
 }
 
-func translate(agent *Agent, e *event) *translation {
-	t := &translation{event: e, agent: agent}
+func translate(h *handler) *translation {
+	t := &translation{handler: h}
 	switch {
-	case e.Tool == "":
+	case t.Tool == "":
 		t.fail(errors.New("the event has no tool_name"))
-	case e.Input.Kind() != '{' || json.Unmarshal(e.Input, &t.args) != nil:
-		t.fail(errors.New("tool_input is not an object"))
+	case t.Input.Kind() != '{' || json.Unmarshal(t.Input, &t.args) != nil:
+		t.fail(errors.New("tool_input is not an object of valid Unicode"))
 	default:
-		agent.translate(t)
+		t.agent.translate(t)
 	}
 	switch {
 	case len(t.requests) == 0:
-		t.fail(fmt.Errorf("the %s call names nothing to act on", e.Tool))
+		t.fail(fmt.Errorf("the %s call names nothing to act on", t.Tool))
 	case len(t.requests) > maxRequests:
-		t.fail(fmt.Errorf("the %s call is over the limit of %d paths or URLs", e.Tool, maxRequests))
+		t.fail(fmt.Errorf("the %s call is over the limit of %d paths or URLs", t.Tool, maxRequests))
 	}
 	return t
 }
 
 func (t *translation) fail(err error) { t.err = cmp.Or(t.err, err) }
-
-// identity is equal for the two events of one call.
-func (t *translation) identity() any {
-	if t.subject != nil {
-		return t.subject
-	}
-	input := t.Input.Clone()
-	_ = input.Canonicalize()
-	return []any{t.Dir, t.Tool, string(input)}
-}
 
 // get decodes an argument. One that is absent or null gives the zero value.
 func get[T any](t *translation, name string) (value T) {
@@ -95,21 +87,9 @@ func (t *translation) as(tool string, names ...string) *Request {
 		}
 		if value, ok := t.args[theirs]; ok && value.Kind() != 'n' {
 			input[ours] = value
-			if slices.Contains(pathArguments, ours) {
-				input[ours] = t.path(get[string](t, theirs))
-			}
 		}
 	}
 	return t.add(tool, input)
-}
-
-var pathArguments = []string{"file_path", "notebook_path", "path"}
-
-func (t *translation) path(written string) string {
-	if t.agent.resolvePath == nil {
-		return written
-	}
-	return t.agent.resolvePath(written, t.Dir)
 }
 
 // shell appends a command for bash, or on Windows for the shell that the agent uses there.
@@ -127,11 +107,15 @@ func (t *translation) bookkeeping() { t.add("todo_write", object{"todos": []any{
 // described appends a call to a built-in tool that the classifier can judge only by all its arguments.
 func (t *translation) described(tool string) { t.add(tool, t.Input).Call.ClassifierInput = t.Input }
 
-// patch appends the changes of an apply_patch text.
-func (t *translation) patch(text string) *Request {
+// edits appends a call that changes several files.
+func (t *translation) edits(changes ...patch.Change) *Request {
+	return t.add("multi_edit", object{"changes": changes})
+}
+
+func (t *translation) parsePatch(text string) []patch.Change {
 	changes, err := patch.Parse(text)
 	t.fail(err)
-	return t.add("multi_edit", object{"changes": changes})
+	return changes
 }
 
 // other appends an MCP call, or one that the adapter does not know.
@@ -139,7 +123,7 @@ func (t *translation) other() {
 	name := t.Tool
 	if !strings.HasPrefix(name, "mcp__") {
 		t.guessed = true
-		if inCatalog(rule.Canonical(name)) {
+		if inCatalog(name) {
 			name = t.agent.Name + ":" + name // It is not our tool of that name.
 		}
 	}

@@ -2,12 +2,16 @@ package patch
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"automode-ls/approval/shell"
 )
+
+// maxDirs is more than a caller will judge, and keeps the work linear.
+const maxDirs = 100
 
 // Embedded is the patch text in a shell command.
 type Embedded struct {
@@ -20,8 +24,7 @@ type Embedded struct {
 
 // InCommand finds the patches that a command, started in dir, gives to the apply_patch program.
 func InCommand(command, dir string) Embedded {
-	mentionsProgram := strings.Contains(command, "apply_patch") || strings.Contains(command, "applypatch")
-	if !mentionsProgram || !strings.Contains(command, begin) {
+	if !namesProgram(command) || !strings.Contains(command, begin) {
 		return Embedded{}
 	}
 	found := Embedded{Text: command, Dirs: []string{dir}}
@@ -41,11 +44,14 @@ func InCommand(command, dir string) Embedded {
 		}
 		if target, ok := entered(stmt); ok {
 			if !filepath.IsAbs(target) {
-				target = filepath.Join(found.Dirs[len(found.Dirs)-1], target)
+				// Not cleaned, since `link/..` is not lexical.
+				target = found.Dirs[len(found.Dirs)-1] + string(filepath.Separator) + target
 			}
-			found.Dirs = append(found.Dirs, target)
+			if found.Dirs = append(found.Dirs, target); len(found.Dirs) > maxDirs {
+				return found
+			}
 		}
-		applies = applies || !plainText(stmt)
+		applies = applies || mayApply(stmt, command)
 	}
 	if !applies {
 		return Embedded{}
@@ -57,27 +63,23 @@ func InCommand(command, dir string) Embedded {
 				stmt = pair.Y
 			}
 		}
-		if text, ok := hereDocument(stmt); ok {
+		if text, ok := hereDocument(stmt, command); ok {
 			found.Text, found.Alone = text, true
 		}
 	}
 	return found
 }
 
-// plainText reports whether a statement's words leave apply_patch out, as when a patch is only written to a file.
-func plainText(stmt *syntax.Stmt) bool {
+func namesProgram(text string) bool {
+	return strings.Contains(text, "apply_patch") || strings.Contains(text, "applypatch")
+}
+
+// mayApply reports whether a statement's words name the program. They do not when a patch is only written to a file.
+func mayApply(stmt *syntax.Stmt, command string) bool {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok {
-		return true
-	}
-	for _, word := range call.Args {
-		var text strings.Builder
-		_ = syntax.NewPrinter().Print(&text, word)
-		if strings.Contains(text.String(), "apply_patch") || strings.Contains(text.String(), "applypatch") {
-			return false
-		}
-	}
-	return true
+	return ok && slices.ContainsFunc(call.Args, func(word *syntax.Word) bool {
+		return namesProgram(command[word.Pos().Offset():word.End().Offset()])
+	})
 }
 
 // entered returns the directory of `cd DIR`.
@@ -90,7 +92,7 @@ func entered(stmt *syntax.Stmt) (string, bool) {
 }
 
 // hereDocument returns the text of `apply_patch <<EOF`, if a shell would expand nothing in it.
-func hereDocument(stmt *syntax.Stmt) (string, bool) {
+func hereDocument(stmt *syntax.Stmt, command string) (string, bool) {
 	words := literalWords(stmt)
 	if len(words) != 1 || words[0] != "apply_patch" && words[0] != "applypatch" || len(stmt.Redirs) != 1 {
 		return "", false
@@ -100,7 +102,7 @@ func hereDocument(stmt *syntax.Stmt) (string, bool) {
 		return "", false
 	}
 	text, unquoted := input.Hdoc.Lit(), input.Word.Lit() != ""
-	return text, text != "" && (!unquoted || !strings.ContainsAny(text, "\\$`"))
+	return text, text != "" && (!unquoted || !strings.ContainsAny(command, "\\$`"))
 }
 
 // literalWords returns the words of a simple command, or nil if any could expand.

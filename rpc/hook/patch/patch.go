@@ -20,7 +20,7 @@ type Change struct {
 	Delete  bool   `json:"delete,omitzero"`
 }
 
-// Parse returns a patch's changes. A move is a delete and a write.
+// Parse returns a patch's changes. A move is a write, a delete and an edit.
 //
 // Agents differ in the spacing and the stray lines that they forgive, so any line that one could
 // take for a file's header counts as one. A patch that they would refuse may thus be accepted.
@@ -51,15 +51,17 @@ func Parse(text string) ([]Change, error) {
 		case action == "Environment ID":
 			return nil, errors.New("the patch is for another environment")
 		case action == "Add File", action == "Update File", action == "Delete File", action == "Move to":
-			finish()
-			if action == "Move to" && len(changes) > 0 {
-				changes[len(changes)-1].Delete = true
-			}
 			// Agents also differ in whether further blanks belong to the name.
 			name := strings.TrimRightFunc(strings.TrimPrefix(path, " "), unicode.IsSpace)
 			if name == "" || name != strings.TrimFunc(name, blank) {
 				return nil, errors.New("a file name in the patch is empty or has blanks around it")
 			}
+			if last := len(changes) - 1; action == "Move to" && last >= 0 {
+				// The lines that follow say little of what the new file will hold, so they stay with the old one.
+				changes = append(changes[:last], Change{Path: name}, Change{Path: changes[last].Path, Delete: true}, changes[last])
+				continue
+			}
+			finish()
 			changes, isNew = append(changes, Change{Path: name, Delete: action == "Delete File"}), action == "Add File"
 		}
 	}
