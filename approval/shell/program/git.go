@@ -1,0 +1,230 @@
+package program
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"automode-ls/approval/effect"
+	"automode-ls/approval/shell/gitrepo"
+	"automode-ls/approval/shell/table"
+	"automode-ls/approval/shell/variable"
+)
+
+// git adds what depends on the repository: whether its own files make git run a program,
+// and which of its files a subcommand shows.
+func (j *judge) git(roles []value) {
+	for _, arg := range j.args {
+		if j.entry.Marks.Has(table.Wary) && (gitrepo.ChecksSignatures(arg.Text) || !arg.Known() && arg.looksLikeOption() && isFormat(arg.Text)) {
+			j.Refuse(arg.Source + " may make git check signatures")
+		}
+	}
+	for _, v := range j.values {
+		if !v.Known() && isFormat(v.option) {
+			j.Refuse(v.Source + " may make git check signatures")
+		}
+	}
+	if j.entry.Name == "git config" {
+		j.gitConfig()
+	}
+	if !j.entry.Marks.Has(table.ReadOnly) {
+		if j.name == "git reset" && j.has(table.Deletes) {
+			j.Files = append(j.Files, j.workTrees()...)
+		}
+		return
+	}
+	use := gitrepo.Pager
+	if j.args[0].is("--no-pager") {
+		use = 0
+	}
+	if j.has(table.Index) {
+		use |= gitrepo.Index
+	}
+	if j.has(table.Diffs) {
+		use |= gitrepo.Diffs
+	}
+	site, first := j.Site, len(j.Files)
+	for i, dir := range site.Dirs {
+		report := j.repository(dir, use)
+		if report.Hazard != "" {
+			j.Refuse(report.Hazard)
+		}
+		if j.Dirs = site.Dirs[i : i+1]; j.entry.Takes(table.Revision) {
+			j.gitFiles(roles, report.Top)
+		}
+		if len(site.Dirs) == 1 && report.Top != "" && j.name == "git rev-parse" && len(j.args) == 2 && j.args[1].is("--show-toplevel") {
+			if top, err := filepath.EvalSymlinks(report.Top); err == nil {
+				j.Output.Names = &Names{places: []effect.File{{Path: top}}, dirs: j.Dirs, rooted: true, checked: true}
+			}
+		}
+	}
+	j.Site = site
+	switch {
+	case !j.keepsLines():
+	case j.has(table.PrintsNames):
+		j.Output.Names = j.names(j.Files[first:], nil)
+	case j.has(table.PrintsHashes) && !slices.ContainsFunc(j.operands, func(arg Arg) bool { return !isPlainRevision(arg) }):
+		// rev-parse prints a word that it cannot resolve as it is.
+		j.Output.Kind = Hashes
+	}
+}
+
+func isFormat(option string) bool {
+	return strings.HasPrefix(option, "--format") || strings.HasPrefix(option, "--pretty") || strings.HasPrefix(option, "--sort")
+}
+
+func isPlainRevision(arg Arg) bool {
+	return arg.Kind == Hashes || arg.Known() && !isOdd(arg.Text) && !strings.ContainsAny(arg.Text, ":[") && strings.IndexAny(arg.Text, "./") != 0
+}
+
+// workTrees returns a write to the tracked files of each repository that the command may run in.
+func (j *judge) workTrees() []effect.File {
+	files := make([]effect.File, len(j.Dirs))
+	for i, dir := range j.Dirs {
+		files[i] = effect.File{Path: j.repository(dir, 0).Top, Access: effect.Write, Tree: &effect.Tree{SkipsIgnored: true}}
+	}
+	return files
+}
+
+// gitFiles reports what a subcommand shows of the repository whose work tree is top.
+func (j *judge) gitFiles(roles []value, top string) {
+	access := effect.List
+	if j.has(table.Patch) || j.has(table.Contents) && !j.has(table.Summary) {
+		access = effect.Read
+	}
+	// Outside a repository, or given a path outside it, diff compares any two trees.
+	anyTrees := j.name == "git diff" && (top == "" || slices.ContainsFunc(j.operands, func(arg Arg) bool {
+		return filepath.IsAbs(arg.Text) || slices.Contains(strings.Split(arg.Text, "/"), "..")
+	})) && len(j.operands) == 2
+	tree := &effect.Tree{SkipsIgnored: !j.has(table.Ignored) && !anyTrees}
+	if top == "" {
+		top = j.Dirs[0]
+	}
+	narrowed, whole, showsBlobs := false, false, strings.Contains(texts(j.operands), ":")
+	operands := 0
+	for _, v := range roles {
+		if v.option == "" {
+			operands++
+		}
+		if v.role != table.Revision {
+			continue
+		}
+		isPath := j.beforeDashes >= 0 && operands > j.beforeDashes
+		before, after, hasColon := cutRevision(v.Text)
+		switch {
+		case v.Kind == Hashes && !isPath && !hasColon:
+			whole = whole || j.has(table.Contents) && j.name != "git diff" && j.beforeDashes < 0
+		case v.Dynamic:
+			if j.has(table.Contents) {
+				j.use(v.Arg, effect.Read, tree)
+			} else {
+				j.use(v.Arg, access, tree)
+			}
+		case v.option != "":
+			j.usePath(v.Text[strings.LastIndexByte(v.Text, ':')+1:], effect.Read, nil)
+			narrowed = true
+		case hasColon && !isPath && (before != "" || strings.IndexAny(after, "/!^(") != 0):
+			if len(after) > 2 && before == "" && after[1] == ':' {
+				after = after[2:] // a stage of the index
+			}
+			if !strings.HasPrefix(after, "./") && !strings.HasPrefix(after, "../") {
+				after = Resolve(top, after)
+			}
+			j.usePath(after, effect.Read, nil)
+			narrowed = true
+		case strings.HasPrefix(v.Text, ":") || strings.ContainsAny(v.Text, `*?[\`) && v.Matches == nil:
+			j.pathspec(v.Arg, top, access, tree)
+			narrowed = true
+		case isPath || v.Matches != nil || j.beforeDashes < 0 && exists(Resolve(j.Dirs[0], v.Text)):
+			j.use(v.Arg, access, tree)
+			narrowed = true
+		default:
+			// A revision, or else a file that is gone from the work tree.
+			if access == effect.Read && strings.HasPrefix(v.Text, ".") && !strings.HasPrefix(v.Text, "..") {
+				j.use(v.Arg, access, nil)
+			}
+			whole = whole || j.name == "git show" && j.beforeDashes < 0 && showsBlobs
+		}
+	}
+	if j.name == "git grep" || j.name == "git ls-files" {
+		top = j.Dirs[0]
+	}
+	if (whole || !narrowed) && (access == effect.Read || j.has(table.PrintsNames)) {
+		j.Files = append(j.Files, effect.File{Path: top, Access: access, Tree: tree})
+	}
+}
+
+// cutRevision splits revision:path at the first colon outside braces.
+func cutRevision(text string) (revision, path string, found bool) {
+	depth := 0
+	for i := range len(text) {
+		switch {
+		case text[i] == '{':
+			depth++
+		case text[i] == '}' && depth > 0:
+			depth--
+		case text[i] == ':' && depth == 0:
+			return text[:i], text[i+1:], true
+		}
+	}
+	return text, "", false
+}
+
+// pathspec reports a pattern, in which "*" also matches a slash, or one with magic.
+func (j *judge) pathspec(arg Arg, top string, access effect.Access, tree *effect.Tree) {
+	if strings.HasPrefix(arg.Text, ":") {
+		j.Files = append(j.Files, effect.File{Path: top, Access: access, Tree: tree})
+		return
+	}
+	j.use(arg, access, nil)
+	narrow := *tree
+	if ending := arg.Text[strings.LastIndexByte(arg.Text, '*')+1:]; ending != "" && !strings.ContainsAny(ending, `/?[]\{}`) {
+		narrow.Names = []string{"*" + ending}
+	}
+	fixed := arg.Text[:strings.IndexAny(arg.Text, `*?[\`)]
+	j.usePath(fixed[:strings.LastIndexByte(fixed, '/')+1]+".", access, &narrow)
+}
+
+// gitConfig tells a read of the configuration from a change to it.
+func (j *judge) gitConfig() {
+	operands := j.operands
+	lists := j.has(table.Lists)
+	if len(operands) > 0 && (operands[0].is("get") || operands[0].is("list")) {
+		operands, lists = operands[1:], true
+	}
+	one := len(operands) == 1 && operands[0].Known() && strings.Contains(operands[0].Text, ".")
+	if !j.late && !j.unlisted && !j.has(table.Runs) && (lists || one) {
+		if key := strings.ToLower(texts(operands)); variable.Secret(key) || strings.Contains(key, "extraheader") {
+			j.Secret = "the setting " + key
+		}
+		return
+	}
+	j.Refuse("git config changes the configuration")
+	j.Extras = append(j.Extras, "git config "+Sources(j.operands))
+	switch at := slices.IndexFunc(j.values, func(v value) bool { return v.role == table.Load }); {
+	case at >= 0:
+		j.use(j.values[at].Arg, effect.Write, nil)
+	case slices.ContainsFunc(j.args, func(arg Arg) bool { return arg.is("--global") }):
+		j.usePath(j.Home+"/.gitconfig", effect.Write, nil)
+	default:
+		for i, tree := range j.workTrees() {
+			if tree.Path == "" {
+				tree.Path = j.Dirs[i]
+			}
+			j.Files = append(j.Files, effect.File{Path: Resolve(tree.Path, ".git/config"), Access: effect.Write})
+		}
+	}
+}
+
+// harmlessGitSetting reports whether a setting given with -c changes only how output looks.
+func harmlessGitSetting(key, text string) bool {
+	switch key {
+	case "core.quotepath", "core.abbrev", "diff.renames", "diff.noprefix", "diff.context", "log.decorate", "log.date":
+		return true
+	case "core.pager":
+		return text == "cat" || text == ""
+	case "core.fsmonitor":
+		return text == "false"
+	}
+	return strings.HasPrefix(key, "color.") || strings.HasPrefix(key, "advice.")
+}
