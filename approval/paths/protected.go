@@ -66,7 +66,7 @@ type Writes struct {
 
 // Writes looks up where the policy files and protected links lead just now.
 func (w *Workspace) Writes(resolver *Resolver) *Writes {
-	writes := &Writes{workspace: w, policy: slices.Clone(w.own)}
+	writes := &Writes{workspace: w, policy: append(slices.Clip(w.own), Fold(w.program))}
 	for _, input := range w.inputs {
 		writes.policy = appendFolded(writes.policy, resolver.Locate(input))
 	}
@@ -100,7 +100,7 @@ func (w *Workspace) Writes(resolver *Resolver) *Writes {
 // such as `.qwen`, is protected too, since replacing it replaces them.
 func (ws *Writes) Of(location Location) Protection {
 	level := Unprotected
-	if location.Unsure || ws.workspace.IsProgram(location.Real[0]) {
+	if location.Unsure {
 		level = Protected
 	}
 	for form := range location.Forms {

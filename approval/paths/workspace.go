@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"slices"
 
 	"automode-ls/settings"
@@ -25,7 +26,7 @@ type Workspace struct {
 // NewWorkspace prepares the checks for a snapshot. own lists the guard's state and socket, and program is its executable.
 func NewWorkspace(snapshot *settings.Snapshot, own []string, program string) *Workspace {
 	var resolver Resolver
-	w := &Workspace{inputs: snapshot.Inputs, ownPaths: own, program: Native.Clean(program), Home: slices.Collect(resolver.Locate(snapshot.Home).Forms)}
+	w := &Workspace{inputs: snapshot.Inputs, ownPaths: own, program: resolver.Locate(cmp.Or(program, "/automode-ls")).Real[0], Home: slices.Collect(resolver.Locate(snapshot.Home).Forms)}
 	folders := snapshot.IncludeDirectories
 	if snapshot.Root != "" {
 		w.Root = slices.Collect(resolver.Locate(snapshot.Root).Forms)

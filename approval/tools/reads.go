@@ -35,7 +35,7 @@ func (a *Action) touch(name string, access effect.Access, tree *effect.Tree) (sh
 
 func (a *Action) grep() {
 	glob := a.input.optional("glob")
-	a.use(a.input.optional("path"), effect.Read, &effect.Tree{SkipsIgnored: true, Names: globNames(glob)})
+	a.use(a.input.optional("path"), effect.Read, &effect.Tree{SkipsIgnored: !a.input.flag("no_ignore"), Names: globNames(glob)})
 	a.showField("glob", glob)
 }
 
