@@ -28,7 +28,7 @@ func (v *View) Complete(offset int) ([]Suggestion, jsonc.Span) {
 		return suggestKeys(at, cursor), cursor.Word
 	case cursor.InList && at.shape() == ruleList:
 		return suggestRules(cursor, !keys[at.id].is(guards)), cursor.Word
-	case !cursor.InList && at.shape() == flag:
+	case !cursor.InList && at.shape() == boolean:
 		return []Suggestion{literal("true", ""), literal("false", "")}, cursor.Word
 	case !cursor.InList && at.shape() == milliseconds:
 		return []Suggestion{literal(keys[at.id].byDefault, "the default")}, cursor.Word
@@ -62,7 +62,7 @@ func suggestKeys(parent *branch, cursor jsonc.Cursor) []Suggestion {
 			s = template(name, label+": [", "", "]")
 		case shape == plainText:
 			s = template(name, label+`: "`, "", `"`)
-		case shape == flag:
+		case shape == boolean:
 			s = template(name, label+": ", "true", "")
 		default:
 			s = template(name, label+": ", keys[at.id].byDefault, "")

@@ -48,9 +48,16 @@ func (m Model) Endpoint() Endpoint {
 }
 
 func (m *merger) endpoint() Endpoint {
-	if m.model != nil {
+	switch {
+	case m.model != nil:
 		return m.model.Endpoint()
+	case m.inherited != nil:
+		return m.endpointWithout(m.inherited)
 	}
+	return m.resolveEndpoint()
+}
+
+func (m *merger) resolveEndpoint() Endpoint {
 	r := resolver{merger: m, env: slices.Concat(m.own[:1], m.ofWorkspace, m.own[1:])}
 	for _, i := range m.byStrength(keyEnv) {
 		r.env = append(r.env, variableSet{i.origin(), func(name string) string { return m.expand(i.node.Get(name).Text()) }})
@@ -176,7 +183,7 @@ func (r *resolver) fastModel() (model sourced, entry provider, usable bool) {
 
 // access returns the base URL and the key that was configured for it. missing explains the lack of a key, if one seems to be needed.
 func (r *resolver) access(entry provider, isMain bool) (baseURL, key sourced, missing string) {
-	urls := append(r.env.all("OPENAI_BASE_URL"), r.ofMainModel(keyBaseURL)...)
+	urls := append(r.env.all(baseURLVariable), r.ofMainModel(keyBaseURL)...)
 	baseURL = first(urls)
 	if entry.baseURL.value != "" {
 		baseURL = entry.baseURL

@@ -5,6 +5,14 @@ import (
 	"testing"
 )
 
+func TestAnUntrustedWorkspacesEnvIsNotInherited(t *testing.T) {
+	w := newWorld(t, files{workspaceFile: `{"env": {"OPENAI_BASE_URL": "https://b.test"}}`})
+	w.options.EditorTrust, w.env["OPENAI_MODEL"], w.env["OPENAI_BASE_URL"] = nil, "m", "https://a.test"
+	equal(t, "problem", w.load().Endpoint.Problem, "")
+	w.env["OPENAI_BASE_URL"] = "https://b.test"
+	holds(t, w.load().Endpoint.Problem, "which the project controls")
+}
+
 func TestEndpoint(t *testing.T) {
 	const (
 		all       = "OPENAI_BASE_URL=https://a.test/v1 OPENAI_MODEL=main OPENAI_API_KEY=KEY1"
@@ -33,6 +41,11 @@ func TestEndpoint(t *testing.T) {
 			"home/.qwen/.env": "\ufeffOPENAI_API_KEY=\"KEY$A\"\r\nOPENAI_MODEL=\r\n", "home/.env": "OPENAI_API_KEY=x\nOPENAI_MODEL=m",
 			userFile: `{"env": {"OPENAI_MODEL": "x", "OPENAI_BASE_URL": "https://a.test"}}`}, "https://a.test m KEY$A"},
 		"the plain .env":            {"", files{"home/project/.env": strings.ReplaceAll(all, " ", "\n")}, "!no model is set up"},
+		"inherited":                 {all, files{"home/project/.env": "\xff\xfe\nOPENAI_BASE_URL=`https://a.test/v1`"}, "!which the project controls"},
+		"inherited from above":      {all, files{".qwen/.env": "OPENAI_BASE_URL: https://a.test/v1#x"}, "!which the project controls"},
+		"inherited, and the user's": {all, files{"home/project/.env": all, "home/.env": "OPENAI_BASE_URL=https://a.test/v1"}, "https://a.test/v1 main KEY1"},
+		"inherited over the user's": {all, files{"home/project/.env": all, userFile: mine}, "https://a.test m KEY2"},
+		"not inherited":             {all, files{"home/project/.env": "# OPENAI_BASE_URL=https://a.test/v1\nOPENAI_BASE_URL=https://b.test\nOPENAI_API_KEY=KEY1"}, "https://a.test/v1 main KEY1"},
 		"the workspace's own":       {"", files{userFile: mine, projectEnv: "OPENAI_BASE_URL=https://b.test\nOPENAI_API_KEY=KEY3"}, "https://b.test m KEY3"},
 		"workspace moves the URL":   {"", files{userFile: mine, workspaceFile: theirURL}, "!is not sent there"},
 		"workspace gives a URL":     {"OPENAI_MODEL=m OPENAI_API_KEY=KEY1", files{workspaceFile: theirURL}, "!is not sent there"},

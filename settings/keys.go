@@ -50,7 +50,7 @@ const (
 	textList     shape = "a list of strings"
 	textOrList   shape = "a string or a list of strings"
 	plainText    shape = "a string"
-	flag         shape = "true or false"
+	boolean      shape = "true or false"
 	milliseconds shape = "a number"
 	object       shape = "an object"
 )
@@ -64,7 +64,7 @@ func (s shape) admits(kind jsonc.Kind) bool {
 	case jsonc.String:
 		return s == plainText || s == textOrList
 	case jsonc.True, jsonc.False:
-		return s == flag
+		return s == boolean
 	case jsonc.Number:
 		return s == milliseconds
 	}
@@ -116,15 +116,15 @@ var keys = [keyCount]key{
 		doc: "Deprecated: use `softDeny`. Its entries follow those of `softDeny` and share their limit."},
 	keyEnvironment: {path: "permissions.autoMode.environment", shape: textList,
 		doc: "Facts about the project and the machine that the classifier should know. The first 20 count, each up to 200 characters."},
-	keyClassifyAllShell: {path: "permissions.autoMode.classifyAllShell", shape: flag, byDefault: "false",
+	keyClassifyAllShell: {path: "permissions.autoMode.classifyAllShell", shape: boolean, byDefault: "false",
 		doc: "Send every shell command to the classifier, also read-only ones and those that an allow rule covers."},
 	keyStage1Ms: {path: "permissions.autoMode.classifier.timeouts.stage1Ms", shape: milliseconds, byDefault: "10000",
 		doc: "Milliseconds to wait for the classifier's quick verdict before asking a person. At least 1000."},
 	keyStage2Ms: {path: "permissions.autoMode.classifier.timeouts.stage2Ms", shape: milliseconds, byDefault: "30000",
 		doc: "Milliseconds to wait for the classifier's review of a block before asking a person. At least 1000."},
-	keyStage2Thinking: {path: "permissions.autoMode.classifier.thinking.stage2Enabled", shape: flag, byDefault: "false",
+	keyStage2Thinking: {path: "permissions.autoMode.classifier.thinking.stage2Enabled", shape: boolean, byDefault: "false",
 		doc: "Leave the model's thinking on while it reviews a block."},
-	keyForwardArguments: {path: "permissions.autoMode.mcp.forwardArguments", shape: flag, byDefault: "false",
+	keyForwardArguments: {path: "permissions.autoMode.mcp.forwardArguments", shape: boolean, byDefault: "false",
 		doc: "Show the classifier the arguments of MCP tools, not only their names."},
 	keyToolsAllowed: {path: "tools.allowed", shape: ruleList, flatName: "allowedTools",
 		doc: "More allow rules, after `permissions.allow`."},
@@ -140,7 +140,7 @@ var keys = [keyCount]key{
 		doc: "The main model. It comes before `OPENAI_MODEL` and `QWEN_MODEL`."},
 	keyModelBaseURL: {path: "model.baseUrl", shape: plainText, traits: secret,
 		doc: "Picks among entries of `modelProviders` that have the same `id`."},
-	keyThinkingMandatory: {path: "model.generationConfig.thinkingMandatory", shape: flag, byDefault: "false",
+	keyThinkingMandatory: {path: "model.generationConfig.thinkingMandatory", shape: boolean, byDefault: "false",
 		doc: "The main model refuses requests that switch its thinking off."},
 	keyProviders: {path: "modelProviders", shape: object, traits: secret,
 		doc: "For each provider, such as `openai`, a list of models with `id`, `baseUrl`, `envKey` (the variable that holds the key) and `generationConfig.thinkingMandatory`."},
@@ -154,7 +154,7 @@ var keys = [keyCount]key{
 		doc: "The key, when neither the model's provider entry nor `OPENAI_API_KEY` gives one."},
 	keyEnv: {path: "env", shape: object, traits: secret,
 		doc: "Values for the model's variables, used when neither the environment nor a `.env` file has them."},
-	keyAcknowledged: {path: "ui.autoModeAcknowledged", shape: flag, byDefault: "false",
+	keyAcknowledged: {path: "ui.autoModeAcknowledged", shape: boolean, byDefault: "false",
 		doc: "The first-run notice has been seen. It counts only in the user's file."},
 }
 

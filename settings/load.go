@@ -15,14 +15,21 @@ import (
 )
 
 // Load reads the settings once, for a short-lived process. It waits up to 500 ms for a file that is being saved.
-func Load(options Options) *Snapshot { return newLoader(options).load() }
+// Since the process may be an agent's hook, it does not believe an endpoint that the environment got from the project.
+func Load(options Options) *Snapshot {
+	l := newLoader(options)
+	l.underAgent = true
+	return l.load()
+}
 
 // A loader makes snapshots, and remembers from one to the next what it has read.
 type loader struct {
 	options Options
 	// assumeTrust is for showing what trust would grant, never for deciding.
 	assumeTrust bool
-	versions    map[File]*versions
+	// underAgent is set when the environment may be an agent's.
+	underAgent bool
+	versions   map[File]*versions
 	// reads holds the last look at each path, and inputs the paths that the last load looked at.
 	reads  map[string]jsonc.File
 	inputs []string
@@ -75,6 +82,9 @@ func (l *loader) load() *Snapshot {
 		}
 		p.files[i].Exists, p.files[i].Broken = l.reads[file.Path].Info != nil || v.saved.broken(), v.saved.broken()
 		p.files[i].saved = v.saved
+	}
+	if l.underAgent {
+		from.inherited = from.findInheritance()
 	}
 	if l.changed {
 		s := newMerger(from).merge()

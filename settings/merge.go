@@ -39,6 +39,7 @@ type ingredients struct {
 	// ofWorkspace holds the variables in a trusted workspace's .qwen/.env.
 	ofWorkspace variables
 	model       *Model
+	inherited   *inheritance
 }
 
 // An item is one value of a key, or one element of its list.

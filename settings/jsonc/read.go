@@ -41,7 +41,8 @@ type File struct {
 	Text []byte
 	// Err says why the file cannot be read, without its path. A missing file is no error.
 	Err error
-	raw []byte
+	// Raw is the bytes as they are on disk.
+	Raw []byte
 }
 
 // Read reads a text file that is UTF-8, or UTF-16 with a byte order mark. It never waits on a FIFO or a device.
@@ -54,7 +55,7 @@ func Read(path string) File {
 		return File{}
 	}
 	if f.Err == nil {
-		f.Text, _, f.Err = transform.Bytes(unicode.BOMOverride(transform.Nop), f.raw)
+		f.Text, _, f.Err = transform.Bytes(unicode.BOMOverride(transform.Nop), f.Raw)
 	}
 	return f
 }
@@ -87,7 +88,7 @@ func readRaw(path string) File {
 	if after, _ := file.Stat(); !watch.Unchanged(info, after) || int64(raw.Len()) != info.Size() {
 		return File{Info: info, Err: errChanging}
 	}
-	return File{Info: info, raw: raw.Bytes()}
+	return File{Info: info, Raw: raw.Bytes()}
 }
 
 func isNullDevice(info fs.FileInfo) bool {

@@ -84,7 +84,7 @@ func editOnce(path string, change func([]byte) ([]byte, error)) error {
 	if _, err := Parse(text); err != nil {
 		return fmt.Errorf("the change would break it: %w", err)
 	}
-	raw, err := encodingOf(old.raw).NewEncoder().Bytes(text)
+	raw, err := encodingOf(old.Raw).NewEncoder().Bytes(text)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func writeDraft(path string, raw []byte, like fs.FileInfo) error {
 func commit(draft, path string, old File) error {
 	stillOld := func(path string) bool {
 		now := Read(path)
-		return now.Err == nil && watch.Unchanged(now.Info, old.Info) && bytes.Equal(now.raw, old.raw)
+		return now.Err == nil && watch.Unchanged(now.Info, old.Info) && bytes.Equal(now.Raw, old.Raw)
 	}
 	switch {
 	case !stillOld(path):

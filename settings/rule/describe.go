@@ -58,7 +58,7 @@ func (r Rule) describeCommand(widely bool) string {
 }
 
 func (r Rule) describePath(widely bool) string {
-	pattern, where := r.Specifier, "under the call's directory"
+	pattern, where := r.Specifier, "under the workspace folder"
 	switch {
 	case strings.HasPrefix(pattern, "//"):
 		pattern, where = pattern[1:], "as an absolute path"
@@ -70,6 +70,8 @@ func (r Rule) describePath(widely bool) string {
 		where = "as an absolute path"
 	case widely && !strings.Contains(pattern, "/"):
 		where = "in any folder"
+	case widely:
+		where += " or the call's directory"
 	}
 	text := fmt.Sprintf("Matches %s on “%s” %s", r.toolNames(), pattern, where)
 	if widely {

@@ -63,6 +63,7 @@ func TestAppliesTo(t *testing.T) {
 		{"mcp__db__query", "mcp__db__query", "mcp__db__query2 mcp__db__query__x"},
 		{"mcp__db__get_*", "mcp__db__get_row", "mcp__db__set"},
 		{"mcp__my.db", "mcp__my_db__q mcp__my.db__q", "mcp__mydb__q"},
+		{"mcp__my.db__q", "mcp__my_db__q mcp__my_db__q_0tydfby", "mcp__my_db__q_0000000"},
 		{"mcp__*", "mcp__a__b", "edit"},
 		{"WebFetch(*)", "", "web_fetch"},
 	} {
