@@ -5,10 +5,10 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"automode-ls/approval"
 	"automode-ls/approval/journal"
 )
 
@@ -22,31 +22,36 @@ type Log struct {
 	Session, Folder string
 	JSON            bool
 
-	// asks holds the ids of the selected asks, whose answers are selected too.
-	asks map[string]bool
+	// asks holds the selected asks that have no answer yet, by id.
+	asks map[string]journal.Record
 }
 
-// next returns the selected decisions and answers that are new since its last call.
-func (l *Log) next() ([]journal.Record, error) {
+// next returns the selected decisions, and people's answers to them, that are new since its last call.
+func (l *Log) next() (selected []journal.Record, err error) {
 	records, err := l.Reader.Next(l.Session)
 	if l.asks == nil {
-		l.asks = map[string]bool{}
+		l.asks = map[string]journal.Record{}
 	}
-	inFolder := map[string]bool{}
-	return slices.DeleteFunc(records, func(record journal.Record) bool {
-		if record.Kind != journal.Decision {
-			return record.Kind != journal.Answer || !l.asks[record.ID]
+	inFolder := map[string]bool{"": l.Folder == ""}
+	for _, record := range records {
+		if _, known := inFolder[record.Workspace]; !known {
+			inFolder[record.Workspace] = l.Folder == "" || holds(l.Folder, record.Workspace)
 		}
-		selected, known := inFolder[record.Workspace]
-		if !known {
-			selected = l.Folder == "" || record.Workspace != "" && holds(l.Folder, record.Workspace)
-			inFolder[record.Workspace] = selected
+		ask, answered := l.asks[record.ID]
+		switch undecided := record.Decision == string(approval.Ask); {
+		case record.Kind == journal.Decision && inFolder[record.Workspace]:
+			if selected = append(selected, record); undecided {
+				l.asks[record.ID] = record
+			}
+		case record.Kind == journal.Answer && answered:
+			delete(l.asks, record.ID)
+			// An ask that went to the agent's own prompt has no answer that we know.
+			if record.Agent, record.Workspace = ask.Agent, ask.Workspace; !undecided {
+				selected = append(selected, record)
+			}
 		}
-		if selected && record.Decision == "ask" {
-			l.asks[record.ID] = true
-		}
-		return !selected
-	}), err
+	}
+	return selected, err
 }
 
 func holds(folder, workspace string) bool {

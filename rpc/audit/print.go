@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"automode-ls/approval/journal"
-	"automode-ls/classifier"
 	"automode-ls/rpc/inert"
 	"automode-ls/rpc/preview"
 )
@@ -63,7 +62,7 @@ func printRecord(out io.Writer, record journal.Record) {
 	call, _ = preview.Fit(call, callWidth)
 	decision, via := record.Decision, record.Via
 	if record.Kind == journal.Answer {
-		decision, via = answerWords(record.Entry.Outcome)
+		via = "answer"
 	}
 	fmt.Fprintf(out, "%s  %s  %-15s  %s\n", when, colorOf(decision).Sprintf("%-5s", inert.Line(decision)), inert.Line(via), call)
 
@@ -73,17 +72,6 @@ func printRecord(out io.Writer, record journal.Record) {
 	}
 	if why != "" && decision != "allow" {
 		fmt.Fprintf(out, "%*s%s\n", len(time.DateTime)+2, "", color.New(color.Faint).Sprint(inert.Line(why)))
-	}
-}
-
-func answerWords(outcome classifier.Outcome) (decision, via string) {
-	switch outcome {
-	case classifier.Approved:
-		return "allow", "answer"
-	case classifier.Rejected:
-		return "deny", "answer"
-	default:
-		return "ask", "agent's prompt"
 	}
 }
 

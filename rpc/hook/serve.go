@@ -62,7 +62,8 @@ func Serve(ctx context.Context, editor Editor, request Request) (reply Reply) {
 	defer cancel()
 
 	call := request.Call
-	call.Agent, call.RulesOnly, call.LeavesSandbox = request.Agent, request.RulesOnly, request.LeavesSandbox
+	call.Agent, call.Workspace = request.Agent, request.Workspace
+	call.RulesOnly, call.LeavesSandbox = request.RulesOnly, request.LeavesSandbox
 	result, err := editor.Decide(ctx, call)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):

@@ -40,15 +40,12 @@ func Dir() (string, error) {
 	return filepath.Join(home, ".automode-ls"), nil
 }
 
-// GuardedPaths returns what an agent must not change: Dir, and this program, which its hook runs.
+// GuardedPaths returns Dir, if there is a home, as the engine's option of that name takes it.
 func GuardedPaths() []string {
-	var paths []string
-	for _, find := range []func() (string, error){Dir, os.Executable} {
-		if path, err := find(); err == nil {
-			paths = append(paths, path)
-		}
+	if dir, err := Dir(); err == nil {
+		return []string{dir}
 	}
-	return paths
+	return nil
 }
 
 func editorsDir() (string, error) {
