@@ -62,7 +62,7 @@ type activity struct {
 
 func (a *activity) add(call approval.Call, result *approval.Result) {
 	d := decision{
-		ID: result.ID, Time: time.Now(), Session: call.Session, Agent: bounded(call.Agent), Folder: rootOf(result),
+		ID: result.ID, Time: time.Now(), Session: bounded(call.Session), Agent: bounded(call.Agent), Folder: rootOf(result),
 		Tool: bounded(call.Tool), Summary: bounded(result.Entry.Text), Decision: result.Decision, Via: result.Via,
 		Reason: bounded(result.Reason), Micros: result.Elapsed.Microseconds(), Rule: decidingRule(result), Suggested: result.Suggested,
 		CanAllowOnce: result.Decision == approval.Deny && result.Via == approval.ViaClassifier,

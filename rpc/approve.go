@@ -1,7 +1,6 @@
 package rpc
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -53,9 +52,6 @@ func (s *server) approve(r *request) (any, error) {
 	if err := r.decode(&params); err != nil {
 		return nil, err
 	}
-	if params.Session == "" {
-		return nil, invalid("sessionId is required")
-	}
 	return s.settle(r, &params)
 }
 
@@ -97,11 +93,17 @@ func (s *server) settle(r *request, params *approveParams) (reply *approveResult
 // Decide implements hook.Editor.
 func (s *server) Decide(ctx context.Context, call approval.Call) (approval.Result, error) {
 	result, err := s.engine.Decide(ctx, s.workspace.snapshots(), call)
-	if err == nil && result.Via != approval.ViaNone {
-		s.activity.add(call, &result)
-		s.activityChanged()
+	if err != nil || result.Via == approval.ViaNone {
+		return result, err
 	}
-	return result, err
+	if result.Via == approval.ViaUnavailable {
+		s.setFailedModel(new(result.Folder.Endpoint))
+	}
+	if !call.DryRun {
+		s.activity.add(call, &result)
+	}
+	s.activityChanged()
+	return result, nil
 }
 
 // answer records what a person said to an ask.
@@ -157,16 +159,13 @@ type checkResult struct {
 	Micros    int64             `json:"micros"`
 }
 
-// checkSession is the session of a dry run that names none. Dry runs leave it empty.
-const checkSession = "automode/check"
-
 func (s *server) check(r *request) (any, error) {
 	var call approval.Call
 	if err := r.decode(&call); err != nil {
 		return nil, err
 	}
-	call.Session, call.DryRun, call.BeforeWait = cmp.Or(call.Session, checkSession), true, r.detach
-	result, err := s.engine.Decide(r.ctx, s.workspace.snapshots(), call)
+	call.DryRun, call.BeforeWait = true, r.detach
+	result, err := s.Decide(r.ctx, call)
 	if err != nil {
 		return nil, err
 	}

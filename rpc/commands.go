@@ -74,7 +74,7 @@ func (s *server) trustFolder(r *request, root string) error {
 		return err
 	}
 	if now := folder.store.Snapshot(); !now.Trusted {
-		s.inform(r.ctx, "The folder's settings are still held back: "+sentence(now.Distrust))
+		s.inform(r.ctx, "The folder's settings are still held back: "+now.Distrust)
 	}
 	return nil
 }

@@ -42,6 +42,17 @@ func (s *server) setModel(r *request) (any, error) {
 	return nil, err
 }
 
+func (s *server) setFailedModel(endpoint *settings.Endpoint) {
+	s.failedModel.Store(endpoint)
+	s.reporter.statusChanged()
+}
+
+// hasFailed reports whether the latest failure was of this folder's model, as it is set up now.
+func (s *server) hasFailed(folder *settings.Snapshot) bool {
+	failed := s.failedModel.Load()
+	return failed != nil && *failed == folder.Endpoint
+}
+
 type modelTest struct {
 	OK      bool   `json:"ok"`
 	Model   string `json:"model"`
@@ -63,6 +74,8 @@ func (s *server) testModel(r *request) (any, error) {
 	test := &modelTest{OK: err == nil, Model: inert.Line(snapshot.Endpoint.Model), Millis: took.Milliseconds()}
 	if err != nil {
 		test.Problem = inert.Line(err.Error())
+	} else if s.hasFailed(&snapshot) {
+		s.setFailedModel(nil)
 	}
 	return test, r.ctx.Err()
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -56,7 +54,7 @@ func newPrompt(call approval.Call, result *approval.Result) *prompt {
 		Actions: []string{actionReject, actionAllow}, shown: preview.Of(call, rootOf(result)),
 	}
 	p.Agent, _ = preview.Fit(call.Agent, agentWidth)
-	p.Reason, _ = preview.Fit(sentence(result.Reason), reasonWidth)
+	p.Reason, _ = preview.Fit(result.Reason, reasonWidth)
 	if result.Via == approval.ViaUnavailable {
 		p.Reason += " Default Mode is recommended until the classifier works."
 		p.Actions = append(p.Actions, actionSwitch)
@@ -65,13 +63,6 @@ func newPrompt(call approval.Call, result *approval.Result) *prompt {
 	p.lead = fmt.Sprintf("%s Allow this call from %s? ▸ ", p.Reason, cmp.Or(p.Agent, "the agent"))
 	p.Summary, p.Cut = p.shown.Summary(promptWidth - preview.Width(p.lead))
 	return p
-}
-
-func sentence(text string) string {
-	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
-		return text
-	}
-	return text + "."
 }
 
 func rootOf(result *approval.Result) string {
@@ -98,10 +89,8 @@ func (s *server) Ask(ctx context.Context, call approval.Call, result approval.Re
 		return false, err
 	}
 	approved = title != actionReject && slices.Contains(p.Actions, title)
-	if err := s.answer(result.ID, approved); err != nil {
-		// The person's word stands. The counts stay as they are, which only asks again.
-		slog.Warn("an answer was not recorded", "error", err)
-	}
+	// The person's word stands even if the engine has forgotten so old an ask.
+	_ = s.answer(result.ID, approved)
 	if approved && title == actionSwitch {
 		s.changeMode(call.Session, approval.Default)
 	}

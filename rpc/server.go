@@ -43,6 +43,8 @@ type server struct {
 	trimmer   trimmer
 
 	promptCount, waitingPrompts atomic.Int64
+	// failedModel is the endpoint that the engine's ModelProblem is about.
+	failedModel atomic.Pointer[settings.Endpoint]
 
 	// handling is held by the handler whose turn it is, so that the server does not close under it.
 	handling sync.Mutex

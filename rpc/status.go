@@ -88,7 +88,7 @@ func (s *server) status(session string) *status {
 	}
 	if problem := first.Endpoint.Problem; problem != "" {
 		report.Model.State, report.Model.Problem = "unset", inert.Line(problem)
-	} else if engine.ModelProblem != "" {
+	} else if engine.ModelProblem != "" && slices.ContainsFunc(folders, s.hasFailed) {
 		report.Model.State, report.Model.Problem = "down", inert.Line(engine.ModelProblem)
 	}
 	if engine.Mode == approval.Auto {

@@ -86,7 +86,7 @@ func (w *World) Serve() *Editor {
 			w.t.Errorf("the server crashed with status %d", status)
 		}
 		if text := e.Log(); w.t.Failed() && text != "" {
-			w.t.Logf("the server's log:\n%s", text)
+			w.t.Logf("the server's log:\n%.4000s", text)
 		}
 	})
 	return e
