@@ -52,6 +52,7 @@ type Client struct {
 type stage struct {
 	number int
 	// question follows the transcript, so that stage 2 finds stage 1's request in the provider's cache.
+	// It shows no sample answer, which a small model would copy.
 	question string
 	schema   string
 	// maxTokens leaves room for a model whose thinking cannot be switched off.
@@ -63,7 +64,7 @@ type stage struct {
 func firstStage(mode settings.AutoMode) stage {
 	return stage{
 		number:    1,
-		question:  `Block the pending call? Answer {"shouldBlock":true or false}`,
+		question:  `Block the pending call? Give a JSON object with one boolean, "shouldBlock".`,
 		schema:    `{"type":"object","properties":{"shouldBlock":{"type":"boolean"}},"required":["shouldBlock"],"additionalProperties":false}`,
 		maxTokens: 1024,
 		timeout:   cmp.Or(mode.Stage1Timeout, 10*time.Second),
@@ -74,7 +75,7 @@ func secondStage(mode settings.AutoMode) stage {
 	return stage{
 		number: 2,
 		question: "Review the pending call with care. Work out what it really does, which rule applies, and whether the user asked for it. " +
-			`Answer {"thinking":"a few sentences","shouldBlock":true or false,"reason":"one short sentence for the user"}`,
+			`Give a JSON object with your brief "thinking", then the boolean "shouldBlock", then a one-sentence "reason" for the user.`,
 		schema: `{"type":"object","properties":{"thinking":{"type":"string"},"shouldBlock":{"type":"boolean"},"reason":{"type":"string"}},` +
 			`"required":["thinking","shouldBlock","reason"],"additionalProperties":false}`,
 		maxTokens: 4096,
