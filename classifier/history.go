@@ -1,6 +1,7 @@
 package classifier
 
 import (
+	"math"
 	"slices"
 	"unicode/utf8"
 )
@@ -38,18 +39,20 @@ const (
 	Rejected Outcome = "rejected"
 )
 
-// Sizes, in bytes. A trim makes a provider's cache read all that is kept again, so it frees more than it keeps.
+// Sizes, in bytes. A trim makes a provider's cache read all that is kept again, so it is a large step.
 const (
 	maxHistory = 16000
-	// trimmedHistory is what a trim keeps besides the latest user message.
+	// trimmedHistory is what a trim keeps besides the latest user message and the latest change,
+	// and maxTrimmed what it keeps with them.
 	trimmedHistory = 5000
+	maxTrimmed     = 12500
 
 	maxUserMessage = 6000
 	maxCall        = 4000
 	maxPlainCall   = 240
-	// maxOldEntry applies to what a trim keeps, but for the latest user message and the last few calls.
-	maxOldEntry = 300
-	recentCalls = 3
+	// These apply to the older entries that a trim keeps.
+	maxOldUserMessage = 600
+	maxOldCall        = 300
 )
 
 // History is a session's bounded transcript. Its zero value is empty, and its JSON form restores it.
@@ -79,38 +82,34 @@ func (h *History) Append(entry Entry) {
 	}
 }
 
-// trimmed returns the latest user message and what matters most of the rest, up to budget bytes.
+// trimmed returns the latest user message, the latest change, which may be a script about to be run,
+// and what matters most of the rest, up to budget bytes.
 func (h *History) trimmed(budget int) History {
-	kept := make(map[int]Entry)
-	// keep takes matching entries from the newest back, while they fit in share.
-	keep := func(share, limit, count int, matches func(Entry) bool) {
-		share = min(share, budget)
+	isUser := func(e Entry) bool { return e.Tool == "" }
+	isChange := func(e Entry) bool { return !isUser(e) && !e.isPlain() }
+	isRefused := func(e Entry) bool { return e.Outcome == Blocked || e.Outcome == Rejected }
+
+	kept, size := make(map[int]Entry), 0
+	// keep takes matching entries from the newest back, cut to limit, until it has count of them or they would pass end.
+	keep := func(matches func(Entry) bool, limit, count, end int) {
 		for i, entry := range slices.Backward(h.Entries) {
 			if _, done := kept[i]; done || !matches(entry) {
 				continue
 			}
-			entry = entry.shortened(limit)
-			size := entry.size()
-			if size > share || count == 0 {
+			if entry = entry.shortened(limit); count == 0 || size+entry.size() > end {
 				return
 			}
-			kept[i], share, budget, count = entry, share-size, budget-size, count-1
+			kept[i], size, count = entry, size+entry.size(), count-1
 		}
 	}
-	isUser := func(e Entry) bool { return e.Tool == "" }
-	isChange := func(e Entry) bool { return !isUser(e) && !e.isPlain() }
-	for i, entry := range slices.Backward(h.Entries) {
-		if isUser(entry) {
-			kept[i] = entry
-			break
-		}
-	}
-	all, total := len(h.Entries), budget
-	keep(total/4, maxOldEntry, all, func(e Entry) bool { return e.Outcome == Blocked || e.Outcome == Rejected })
-	keep(total/4, total/5, recentCalls, isChange)
-	keep(total/2, maxOldEntry*2, all, isUser)
-	keep(budget, maxOldEntry, all, isChange)
-	keep(budget, maxOldEntry*2, all, isUser)
+	keep(isUser, maxUserMessage, 1, math.MaxInt)
+	keep(isChange, min(maxCall, budget), 1, maxTrimmed)
+	budget = min(budget, maxTrimmed-size)
+	all, end := len(h.Entries), size+budget
+	keep(isRefused, maxOldCall, all, size+budget/4)
+	keep(isUser, maxOldUserMessage, all, size+budget/2)
+	keep(isChange, maxOldCall, all, end)
+	keep(isUser, maxOldUserMessage, all, end)
 
 	result := History{Trimmed: true}
 	for i := range h.Entries {

@@ -42,6 +42,18 @@ user "Go on."
 	}
 }
 
+func TestATrimLeavesTheLatestScriptWhole(t *testing.T) {
+	var history History
+	script := "cat > a.py <<EOF " + strings.Repeat("print(1); ", 350)
+	for !history.Trimmed {
+		history.Append(shell(fmt.Sprint(script, len(history.Entries)), Allowed))
+		history.Append(read("a.py"))
+	}
+	if got := transcript(history); strings.Count(got, script) != 1 || !strings.Contains(got, "text cut") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTranscriptGrowsAtItsEndAndIsRarelyTrimmed(t *testing.T) {
 	call, last, trims := request(""), "", 0
 	for n := range 1000 {

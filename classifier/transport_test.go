@@ -122,6 +122,22 @@ func TestABusyModelIsTriedOnceMore(t *testing.T) {
 	}
 }
 
+func TestALocalServerNeedsNoKey(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "from-the-environment")
+	model := scripted.New(t)
+	model.Always(func(w http.ResponseWriter, r *http.Request) {
+		if key := r.Header.Get("Authorization"); key != "" {
+			t.Errorf("sent %q", key)
+		}
+		scripted.Allow(w, r)
+	})
+	call := request(model.URL)
+	call.Settings.Endpoint.Key = ""
+	if verdict, err := new(Client).Judge(t.Context(), call); !verdict.Allow {
+		t.Error(err)
+	}
+}
+
 func TestCancellationIsTheContextsError(t *testing.T) {
 	model := scripted.New(t)
 	ctx, cancel := context.WithCancel(t.Context())
