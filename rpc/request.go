@@ -74,6 +74,12 @@ func (d *detachedRequests) add(r *request) {
 	})
 }
 
+func (d *detachedRequests) any() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.byID) > 0
+}
+
 func (d *detachedRequests) cancel(id jsonrpc2.ID) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

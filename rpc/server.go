@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/jsonrpc2"
 
 	"automode-ls/approval"
@@ -122,11 +123,25 @@ type stream struct {
 // ReadFrame holds back an error until waiting calls are rejected, because the connection writes nothing after one.
 func (t *stream) ReadFrame(ctx context.Context) ([]byte, int64, error) {
 	frame, size, err := t.Stream.ReadFrame(ctx)
+	if err == nil && t.server.detached.any() {
+		err = checkMessage(frame)
+	}
 	if err != nil {
 		t.server.stop(err)
 		within(farewell, t.server.detached.wait)
 	}
 	return frame, size, err
+}
+
+// checkMessage returns the error with which the connection would stop reading at this frame.
+// It would tell nobody until the waiting calls had ended by themselves.
+func checkMessage(frame []byte) (err error) {
+	if jsontext.Value(frame).Kind() == '[' {
+		_, err = jsonrpc2.ParseRequests(frame)
+	} else {
+		_, err = jsonrpc2.DecodeMessage(frame)
+	}
+	return err
 }
 
 func (t *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {

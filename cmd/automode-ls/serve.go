@@ -1,6 +1,7 @@
 package main
 
 import (
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"automode-ls/rpc"
+	"automode-ls/rpc/connect"
 )
 
 func init() {
@@ -24,6 +26,7 @@ func init() {
 			defer stop()
 			// A closed stdout must be an error, not a death that leaves the socket behind.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			go refreshHooks()
 			return rpc.Serve(ctx, os.Stdin, os.Stdout, version)
 		},
 	}
@@ -31,4 +34,10 @@ func init() {
 	serve.Flags().Int("clientProcessId", 0, "accepted for editors that pass it; initialize's processId is what counts")
 	_ = serve.Flags().MarkHidden("clientProcessId")
 	root.AddCommand(serve)
+}
+
+func refreshHooks() {
+	if err := connect.Refresh(); err != nil {
+		slog.Warn("agents' hooks may run an older automode-ls", "error", err)
+	}
 }

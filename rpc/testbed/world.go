@@ -93,6 +93,9 @@ func (w *World) Permit(permissions Object) {
 
 // Environ returns Env in the form that exec.Cmd takes.
 func (w *World) Environ() []string {
+	if w.Env["HOME"] == "" {
+		w.t.Fatal("without HOME, the binary would read and write the real account's settings")
+	}
 	environ := make([]string, 0, len(w.Env))
 	for name, value := range w.Env {
 		environ = append(environ, name+"="+value)
