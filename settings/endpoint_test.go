@@ -89,3 +89,10 @@ func TestEndpoint(t *testing.T) {
 		})
 	}
 }
+
+func FuzzDotenv(f *testing.F) {
+	f.Add("export A=\"b\\\"$c\" # d\r\nE: 'f'\nnot a line")
+	f.Fuzz(func(t *testing.T, text string) {
+		equal(t, "the line after any others", parseDotenv([]byte(text + "\nKEY=a$B"))["KEY"], "a$B")
+	})
+}

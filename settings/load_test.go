@@ -120,6 +120,7 @@ func TestBrokenFilesNameTheCause(t *testing.T) {
 		`{"tools": {"exclude": null}}`:              "tools.exclude must be a list",
 		nested(jsonc.MaxDepth + 1):                  "limit of 128",
 		strings.Repeat("[", jsonc.MaxSize):          "limit of 128",
+		"{" + strings.Repeat("/* [", 1_000_000):     "the text ends",
 		sized(jsonc.MaxSize + 1):                    "limit of 4 MiB",
 	} {
 		s := newWorld(t, files{userFile: text}).load()

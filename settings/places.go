@@ -7,6 +7,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"runtime"
+	"slices"
 )
 
 var errNoHome = errors.New("there is no home folder: set HOME or QWEN_HOME")
@@ -34,7 +35,7 @@ func (l *loader) locate() places {
 	}
 	environment, usual := variables{{get: getenv}}, under(p.home, ".qwen")
 	dotenvs := append(l.dotenv(under(usual, ".env"), false), l.dotenv(under(p.home, ".env"), false)...)
-	p.variables = append(environment, dotenvs...)
+	p.variables = slices.Concat(environment, dotenvs)
 	configured := func(name, otherwise string) string {
 		path := p.variables.get(name)
 		if path == "" {
@@ -45,7 +46,7 @@ func (l *loader) locate() places {
 	}
 	qwenHome := configured("QWEN_HOME", usual)
 	if qwenHome != usual {
-		p.variables = append(append(environment, l.dotenv(under(qwenHome, ".env"), false)...), dotenvs...)
+		p.variables = slices.Concat(environment, l.dotenv(under(qwenHome, ".env"), false), dotenvs)
 	}
 	system := configured("QWEN_CODE_SYSTEM_SETTINGS_PATH", systemFile())
 	defaults := configured("QWEN_CODE_SYSTEM_DEFAULTS_PATH", filepath.Join(filepath.Dir(system), "system-defaults.json"))

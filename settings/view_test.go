@@ -65,7 +65,7 @@ func TestProblems(t *testing.T) {
 		}
 	}
 	equal(t, "outside Auto Mode", len(w.inspect(permissions(`"allow": ["Bash(npx *)"]`)).Problems(false)), 0)
-	equal(t, "Qwen Code's keys", len(w.inspect(`{"ui": {"x": 1, "x": 2}, "tools": {"core": 1}, "mcpServers": {}, "model": {"nmae": 1}}`).Problems(true)), 0)
+	equal(t, "Qwen Code's keys", len(w.inspect(`{"ui": {"x": 1, "x": 2}, "tools": {"core": 1}, "mcpServers": {}, "model": {"names": 1}}`).Problems(true)), 0)
 	equal(t, "attempts at our key", len(w.inspect(`{"permission": {}, "permissions.deny": []}`).Problems(true)), 2)
 }
 
@@ -131,6 +131,7 @@ func TestComplete(t *testing.T) {
 		{`{"tools": {"exclude": ["run_‸"]}}`, "run_shell_command", `{"tools": {"exclude": ["run_shell_command"]}}`, ""},
 		{`{"permissions": { // ‸`, "", "", ""},
 		{`{"permissions": { /* ‸`, "", "", ""},
+		{`{"permissions": { /* a‸ */`, "", "", ""},
 		{`{"permissions": {"autoMode": {"environment": ["‸`, "", "", ""},
 		{`{"mcpServers": {"permissions": {‸`, "", "", ""},
 		{`{} ‸`, "", "", ""},

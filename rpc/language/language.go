@@ -125,25 +125,27 @@ func (o *openText) inspect() {
 }
 
 func (s *Service) publishAllLocked() {
-	shown, isOpen := map[uri.URI]bool{}, map[string]bool{}
+	views, isOpen := map[uri.URI]*settings.View{}, map[string]bool{}
 	for address, open := range s.open {
 		open.file = s.fileAtLocked(address)
 		if open.inspect(); open.view != nil {
-			shown[address], isOpen[open.file.Path] = true, true
-			s.publishLocked(address, open.view)
+			views[address], isOpen[open.file.Path] = open.view, true
 		}
 	}
 	for _, file := range s.files {
-		if address := uri.File(file.Path); !isOpen[file.Path] {
-			shown[address] = true
-			s.publishLocked(address, file.snapshot.Inspect(file.File))
+		if !isOpen[file.Path] {
+			views[uri.File(file.Path)] = file.snapshot.Inspect(file.File)
 		}
 	}
+	// Clearing comes first, since the editor may take two spellings of an address for one.
 	for address := range s.published {
-		if !shown[address] {
+		if views[address] == nil {
 			delete(s.published, address)
 			s.publish(&protocol.PublishDiagnosticsParams{URI: address})
 		}
+	}
+	for address, view := range views {
+		s.publishLocked(address, view)
 	}
 }
 

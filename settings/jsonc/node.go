@@ -104,7 +104,10 @@ func (n Node) Child(index int) Node {
 
 // Children yields the members or elements in order, duplicate keys included.
 func (n Node) Children(yield func(Node) bool) {
-	for i := 0; i < n.Len() && yield(n.Child(i)); i++ {
+	for i := range n.Len() {
+		if !yield(n.Child(i)) {
+			return
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -58,7 +59,7 @@ func firstNonText(text []byte) int {
 
 // withLineFeeds ends every line with a line feed, which alone ends a comment for the parser, and keeps every offset.
 func withLineFeeds(text []byte) []byte {
-	source := append(text[:len(text):len(text)], '\n')
+	source := slices.Concat(text, []byte("\n"))
 	for i, c := range text {
 		if c == '\r' && source[i+1] != '\n' {
 			source[i] = '\n'

@@ -15,7 +15,8 @@ const (
 // A token is a punctuation mark, a string or a bare word. Past the last one, both offsets are the text's length.
 type token struct{ start, end int }
 
-// nextToken skips space and comments, and reads any text: an unclosed string ends with its line.
+// nextToken skips space and comments, and reads any text: an unclosed string ends with its line,
+// and an unclosed comment is one last token.
 func nextToken(text []byte, from int) token {
 	start := skipSpace(text, from)
 	for end := commentEnd(text, start); end > start; end = commentEnd(text, start) {
@@ -26,6 +27,8 @@ func nextToken(text []byte, from int) token {
 	case start == len(text) || strings.IndexByte(punctuation, text[start]) >= 0:
 	case text[start] == '"':
 		end, _ = stringEnd(text, start)
+	case bytes.HasPrefix(text[start:], []byte("/*")):
+		end = len(text)
 	default:
 		for end < len(text) && strings.IndexByte(space+punctuation+`"/`, text[end]) < 0 {
 			end++
@@ -93,7 +96,7 @@ func CursorAt(text []byte, offset int) (Cursor, bool) {
 	t, previousEnd := nextToken(text, 0), 0
 	for ; t.start < offset; t, previousEnd = nextToken(text, t.end), t.end {
 		c, top := text[t.start], len(levels)-1
-		if t.end >= offset && strings.IndexByte(punctuation, c) < 0 {
+		if t.end >= offset && c != '/' && strings.IndexByte(punctuation, c) < 0 {
 			break
 		}
 		switch {

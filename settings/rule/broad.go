@@ -11,7 +11,7 @@ func (r Rule) OverBroad() bool {
 	case r.Tool == "agent" || r.Tool == "skill":
 		return true
 	case r.Kind == Command:
-		return slices.ContainsFunc(commandsOf(r.Specifier), func(words []string) bool { return commandIsOpen(words, 0) })
+		return slices.ContainsFunc(commandsOf(r.Specifier), func(words []string) bool { return (&search{maxSteps}).commandIsOpen(words) })
 	}
 	return r.Kind == WholeTool && lookup(r.Tool).Takes == Command
 }
@@ -43,16 +43,19 @@ func commandsOf(pattern string) [][]string {
 	return commands
 }
 
-// Past these sizes a command is not followed further, and counts as open if it has a wildcard.
-const (
-	maxNesting = 4
-	maxOptions = 12
-)
+// A search tries the ways to read one command. It counts down its steps, and a command that uses them up is open.
+type search struct{ stepsLeft int }
+
+// maxSteps is several times what a real chain of wrappers needs.
+const maxSteps = 64
 
 // maxSubcommands is the most that an entry of launchers has.
 const maxSubcommands = 2
 
-func commandIsOpen(words []string, depth int) bool {
+func (s *search) commandIsOpen(words []string) bool {
+	if s.stepsLeft--; s.stepsLeft < 0 {
+		return true
+	}
 	for len(words) > 0 && isAssignment(words[0]) && !isWild(words[0]) {
 		words = words[1:]
 	}
@@ -61,37 +64,39 @@ func commandIsOpen(words []string, depth int) bool {
 		return false
 	case isWild(words[0]):
 		return true
-	case depth > maxNesting || strings.Contains(words[0], "$"):
+	case strings.Contains(words[0], "$"):
 		return slices.ContainsFunc(words, isWild)
 	}
-	return argumentsAreOpen(programName(words[0]), words[1:], depth)
+	return s.argumentsAreOpen(programName(words[0]), words[1:])
 }
 
 // argumentsAreOpen judges what follows a program, or a program and its subcommands.
-func argumentsAreOpen(name string, args []string, depth int) bool {
+func (s *search) argumentsAreOpen(name string, args []string) bool {
+	if s.stepsLeft--; s.stepsLeft < 0 {
+		return true
+	}
 	for i, longer := 0, name; i < min(len(args), maxSubcommands); i++ {
 		if longer += ":" + args[i]; launcherOf(longer) != plain {
-			return argumentsAreOpen(longer, args[i+1:], depth)
+			return s.argumentsAreOpen(longer, args[i+1:])
 		}
 	}
 	subcommandIsOpen := func(rest []string) bool {
-		return isWild(rest[0]) || argumentsAreOpen(name+":"+rest[0], rest[1:], depth)
+		return isWild(rest[0]) || s.argumentsAreOpen(name+":"+rest[0], rest[1:])
 	}
-	wrappedIsOpen := func(rest []string) bool { return commandIsOpen(rest, depth+1) }
 	switch launcherOf(name) {
 	case anything:
 		return slices.ContainsFunc(args, isWild)
 	case interpreter:
-		return scriptIsOpen(args, depth)
+		return s.scriptIsOpen(args)
 	case wrapper:
-		return anyFirstOperand(args, wrappedIsOpen)
+		return anyFirstOperand(args, s.commandIsOpen)
 	case wrapperAfterOperand:
-		return anyFirstOperand(args, func(rest []string) bool { return isWild(rest[0]) || anyFirstOperand(rest[1:], wrappedIsOpen) })
+		return anyFirstOperand(args, func(rest []string) bool { return isWild(rest[0]) || anyFirstOperand(rest[1:], s.commandIsOpen) })
 	case dispatcher:
 		return anyFirstOperand(args, subcommandIsOpen)
 	case dispatcherOrWrapper:
 		return anyFirstOperand(args, subcommandIsOpen) ||
-			slices.ContainsFunc(args, isWild) && anyFirstOperand(args, wrappedIsOpen)
+			slices.ContainsFunc(args, isWild) && anyFirstOperand(args, s.commandIsOpen)
 	}
 	return false
 }
@@ -100,8 +105,6 @@ func argumentsAreOpen(name string, args []string, depth int) bool {
 func anyFirstOperand(args []string, isOpen func(rest []string) bool) bool {
 	for i, word := range args {
 		switch {
-		case i > maxOptions:
-			return slices.ContainsFunc(args, isWild)
 		case isOption(word) && !isWild(word):
 			continue
 		case isOpen(args[i:]):
@@ -114,13 +117,13 @@ func anyFirstOperand(args []string, isOpen func(rest []string) bool) bool {
 }
 
 // scriptIsOpen judges an interpreter's arguments, which are safe once they have named the script.
-func scriptIsOpen(args []string, depth int) bool {
+func (s *search) scriptIsOpen(args []string) bool {
 	for i, word := range args {
 		switch {
 		case isWild(word), word == "-", word == "-s", word == "/dev/stdin":
 			return true
 		case word == "-m":
-			return commandIsOpen(args[i+1:], depth+1)
+			return s.commandIsOpen(args[i+1:])
 		case !isOption(word):
 			return false
 		case mayTakeValue(word) && word != "-u" && word != "-x" && word != "-B":

@@ -110,6 +110,7 @@ func TestOverBroad(t *testing.T) {
 			"npm *", "npm run *", "npm run test*", "npm --prefix web *", "npm --prefix web run *", "npm install *", "pip3 install *",
 			"yarn *", "yarn node *", "pnpm dlx *", "bundle exec *", "go *", "go run *", "cargo *", "cargo +nightly *",
 			"make *", "make test *", "./gradlew *", "docker *", "docker run *", "docker compose -f a.yml exec *", "git -c *", "git bisect run *",
+			strings.Repeat("timeout -k ", 10_000) + "ls",
 		},
 		false: {
 			"go test *", "go build *", "go run ./cmd/x *", "npm test *", "npm run build *", "npm run test:*", "npm install", "git *",
