@@ -92,6 +92,7 @@ func (s *server) settle(r *request, params *approveParams) (reply *approveResult
 
 // Decide implements hook.Editor.
 func (s *server) Decide(ctx context.Context, call approval.Call) (approval.Result, error) {
+	defer s.trimmer.after(len(call.Input))
 	result, err := s.engine.Decide(ctx, s.workspace.snapshots(), call)
 	if err != nil || result.Via == approval.ViaNone {
 		return result, err

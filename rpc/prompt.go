@@ -74,6 +74,7 @@ func rootOf(result *approval.Result) string {
 
 // Ask implements hook.Editor.
 func (s *server) Ask(ctx context.Context, call approval.Call, result approval.Result) (approved bool, err error) {
+	defer s.trimmer.after(len(call.Input))
 	s.countPrompt(+1)
 	defer s.countPrompt(-1)
 	p := newPrompt(call, &result)
