@@ -189,7 +189,7 @@ func (t *trial) fastSteps() bool {
 			return t.decideByRule(Allow, ViaAllowRule, covering, "The allow rule %s covers this call.")
 		}
 		switch {
-		case t.Class == tools.Edit && (t.mode == Auto || t.mode == AutoEdit) && !t.writesOutside:
+		case t.Class == tools.Edit && (t.mode == Auto || t.mode == AutoEdit) && t.outside == "":
 			return t.decide(Allow, ViaWorkspaceEdit, "It edits a file inside the workspace.")
 		case t.secret != "":
 		case t.Class == tools.Safe:

@@ -19,8 +19,9 @@ type findings struct {
 	// secret names a secret that the call reads.
 	secret string
 	// readsUnknown is set when the call opens a file that cannot be told in advance.
-	readsUnknown  bool
-	writesOutside bool
+	readsUnknown bool
+	// outside names a write outside the workspace.
+	outside string
 	// doubt is a deny or ask rule that the call may match.
 	doubt *settings.Rule
 }
@@ -41,6 +42,8 @@ func (f *findings) concern() string {
 		return " It may read a secret: " + f.secret + "."
 	case f.doubt != nil:
 		return " It may reach what the rule " + f.doubt.Text + " guards."
+	case f.outside != "":
+		return " It writes outside the workspace: " + f.outside + "."
 	}
 	return ""
 }
@@ -101,7 +104,6 @@ func (t *trial) ownerOf(location paths.Location) *policy {
 func (t *trial) examineUnknown(access effect.Access) {
 	switch access {
 	case effect.Write:
-		t.writesOutside = true
 		t.protect(paths.Protected, "one known only at run time")
 	case effect.Read:
 		t.readsUnknown = true
@@ -115,20 +117,28 @@ func (t *trial) examineRead(file *rules.File, workspace *paths.Workspace) {
 	}
 	t.readsUnknown = t.readsUnknown || file.Location.Unsure && file.Access != effect.Operand
 	if file.Secret = workspace.Secret(file.Location, file.File, t.Search); file.Secret && t.secret == "" {
-		t.secret = file.Location.Written
+		t.secret = whereTo(file.Location)
 	}
 }
 
 func (t *trial) examineWrite(file *rules.File, workspace *paths.Workspace, writes *paths.Writes) {
 	if file.Access == effect.Write && !workspace.Contains(file.Location) {
-		t.writesOutside = true
+		t.outside = whereTo(file.Location)
 	}
 	if file.Access != effect.Read {
-		t.protect(writes.Of(file.Location), file.Location.Written)
+		t.protect(writes.Of(file.Location), whereTo(file.Location))
 	}
 	if file.Tree != nil && file.Access != effect.Operand {
 		t.protect(writes.Below(file.Location, file.Tree, t.Search), file.Location.Written)
 	}
+}
+
+// whereTo names a location, and where it leads if that is elsewhere.
+func whereTo(location paths.Location) string {
+	if location.Real[0] == location.Written {
+		return location.Written
+	}
+	return location.Written + ", which leads to " + location.Real[0]
 }
 
 func (t *trial) protect(level paths.Protection, name string) {

@@ -21,13 +21,17 @@ const maxNamedFiles = 32
 // Two calls share a key when their commands that are not read-only are the same, and get the same input.
 func (t *trial) memory() *journal.Memory {
 	set := t.Effects
-	if t.Class != tools.Shell || !t.mayPassLocally() || t.secret != "" || t.writesOutside || t.call.LeavesSandbox ||
+	if t.Class != tools.Shell || !t.mayPassLocally() || t.secret != "" || t.outside != "" || t.call.LeavesSandbox ||
 		set.Unknown != "" || len(set.Hosts) > 0 || set.ReadOnly() {
 		return nil
 	}
 	key, memory := sha256.New(), &journal.Memory{}
 	fmt.Fprintf(key, "%q %q", t.policy.Digest, t.Tool)
-	fed := t.fedByPipe()
+	// What feeds a command is part of what it does, so then only the same text shares the verdict.
+	fed := t.fedByPipe() || strings.Contains(t.Command, "<")
+	if fed {
+		fmt.Fprintf(key, "%q", t.Command)
+	}
 	for i := range set.Commands {
 		command := &set.Commands[i]
 		if command.Traits.Has(effect.Deletes | effect.Network | effect.Privileged) {
@@ -44,16 +48,12 @@ func (t *trial) memory() *journal.Memory {
 		for _, file := range command.Files {
 			fmt.Fprintf(key, " %d%q", file.Access, file.Path)
 		}
-		// What feeds a command is part of what it does.
-		if fed[i] || strings.Contains(command.Source, "<") || command.Parent >= 0 && strings.Contains(t.Command, "<") {
-			fmt.Fprintf(key, "%q", t.Command)
-		}
 		if len(command.Args) > 0 && strings.Contains(command.Args[0].Text, "/") {
 			memory.Names = append(memory.Names, journalPath(t.Search.Resolver.Locate(paths.Native.Join(dir, command.Args[0].Text)).Real[0]))
 		}
 	}
 	for _, file := range t.Files {
-		if len(fed) > 0 || !set.Commands[file.Command].Traits.Has(effect.ReadOnly) {
+		if fed || !set.Commands[file.Command].Traits.Has(effect.ReadOnly) {
 			for _, resolved := range file.Location.Real {
 				memory.Names = append(memory.Names, journalPath(resolved))
 			}
@@ -67,17 +67,16 @@ func (t *trial) memory() *journal.Memory {
 	return memory
 }
 
-// fedByPipe marks the commands that are not read-only and read another's output.
-func (t *trial) fedByPipe() map[int]bool {
-	fed := map[int]bool{}
+// fedByPipe reports whether a command that is not read-only reads another's output.
+func (t *trial) fedByPipe() bool {
 	for _, pipeline := range t.Effects.Pipelines {
 		for _, i := range slices.Concat(pipeline[1:]...) {
 			if !t.Effects.Commands[i].Traits.Has(effect.ReadOnly) {
-				fed[i] = true
+				return true
 			}
 		}
 	}
-	return fed
+	return false
 }
 
 // journalPath is the form in which written and named files are stored and compared.

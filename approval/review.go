@@ -106,13 +106,6 @@ func (t *trial) annotate() {
 	if t.call.LeavesSandbox {
 		note += " The agent asks to run it outside its sandbox."
 	}
-	if t.Class == tools.Edit && note == "" && t.writesOutside {
-		for _, file := range t.Files {
-			if len(file.Location.Real) > 0 && file.Location.Real[0] != file.Location.Written {
-				note = " It writes, through a link, " + file.Location.Real[0] + "."
-			}
-		}
-	}
 	if note != "" {
 		t.Entry.Fields = append(slices.Clip(t.Entry.Fields), classifier.Field{Name: "guard", Value: mask.Secrets(note[1:])})
 	}

@@ -67,14 +67,14 @@ func (r *Result) Describe() []string {
 	}
 	verbs := map[effect.Access]string{effect.Write: "writes ", effect.Read: "reads ", effect.List: "lists ", effect.Operand: "may use "}
 	for _, file := range r.files {
-		line := verbs[file.Access] + file.Location.Written
+		line := verbs[file.Access]
 		switch {
 		case file.Path == "":
 			line += "a path known only at run time"
 		case file.Access == effect.Operand && !file.Location.File && !file.Secret:
 			continue
-		case file.Location.Real[0] != file.Location.Written:
-			line += ", which leads to " + file.Location.Real[0]
+		default:
+			line += whereTo(file.Location)
 		}
 		if file.Tree != nil && file.Location.Folder {
 			line += " and what lies below"

@@ -57,7 +57,9 @@ func (w *world) path(name string) string {
 	return name
 }
 
-func (w *world) put(name, text string) { must(w.t, os.WriteFile(w.path(name), []byte(w.localize(text)), 0o600)) }
+func (w *world) put(name, text string) {
+	must(w.t, os.WriteFile(w.path(name), []byte(w.localize(text)), 0o600))
+}
 
 func (w *world) link(name, target string) { must(w.t, os.Symlink(w.localize(target), w.path(name))) }
 

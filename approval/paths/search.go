@@ -44,10 +44,7 @@ func (s *Search) Walk(top string, tree *effect.Tree, visit func(name string, fol
 	followed := map[string]bool{}
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
 		entries := list(queue[0], maxSearchEntries-s.entries+1)
-		if s.entries += len(entries); s.entries > maxSearchEntries {
-			return false
-		}
-		if s.entries > slowSearchEntries && s.BeforeWait != nil {
+		if s.entries += len(entries); s.entries > slowSearchEntries && s.BeforeWait != nil {
 			s.BeforeWait()
 		}
 		for _, entry := range entries {
@@ -77,6 +74,9 @@ func (s *Search) Walk(top string, tree *effect.Tree, visit func(name string, fol
 			if step == Enter && folder {
 				queue = append(queue, target)
 			}
+		}
+		if s.entries > maxSearchEntries {
+			return false
 		}
 	}
 	return true

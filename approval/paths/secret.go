@@ -64,7 +64,8 @@ var bulkFolders = names{".git", "node_modules", "vendor", ".venv", "venv", "site
 // A workspace is searched all the time, so only its top is looked over for secrets.
 const (
 	workspaceScanDepth   = 3
-	workspaceScanFolders = 64
+	workspaceScanFolders = 32
+	workspaceScanEntries = 1000
 	maxConfigBytes       = 256 << 10
 )
 
@@ -143,6 +144,10 @@ func aimsAtSecrets(glob string) bool {
 // opensSecret reports whether a recursive read would open an existing secret file.
 func (w *Workspace) opensSecret(top Location, tree *effect.Tree, search *Search) (found bool) {
 	inside, folders := w.Contains(top), 0
+	glance := inside && !tree.FollowsLinks
+	if glance {
+		search = &Search{entries: maxSearchEntries - workspaceScanEntries}
+	}
 	finished := search.Walk(top.Real[0], tree, func(name string, folder bool) Step {
 		folded := Fold(name)
 		rest, below := Native.Below(top.Real[0], name)
@@ -151,7 +156,7 @@ func (w *Workspace) opensSecret(top Location, tree *effect.Tree, search *Search)
 			found = true
 			return Stop
 		}
-		if folder && inside && below {
+		if folder && glance {
 			if bulkFolders.matchBase(folded) || strings.Count(rest, "/") >= workspaceScanDepth-1 || folders >= workspaceScanFolders {
 				return Skip
 			}
@@ -159,5 +164,5 @@ func (w *Workspace) opensSecret(top Location, tree *effect.Tree, search *Search)
 		}
 		return Enter
 	})
-	return found || !finished
+	return found || !finished && !glance
 }

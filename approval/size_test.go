@@ -1,0 +1,5 @@
+//go:build unix && !soak
+
+package approval_test
+
+const hugeFolder = 51_000
