@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -30,7 +31,7 @@ func (w *walker) builtin(args []program.Arg, result *program.Result, input progr
 	case "exit", "break", "continue":
 		if len(operands) > 1 || len(operands) == 1 && !operands[0].IsNumber() {
 			result.Refuse(name + " may evaluate its argument")
-		} else if name == "exit" && (len(operands) == 0 || operands[0].Known()) {
+		} else if name == "exit" && (len(operands) == 0 || operands[0].Known() && isStatus(operands[0].Text)) {
 			after.ok.unreachable, after.failed.unreachable = true, true
 		}
 		w.jump()
@@ -57,6 +58,12 @@ func (w *walker) builtin(args []program.Arg, result *program.Result, input progr
 	return true
 }
 
+// isStatus reports whether every shell's exit accepts the text.
+func isStatus(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 8)
+	return err == nil
+}
+
 // changeDirectory returns where the shell may be after a cd that succeeds.
 func (w *walker) changeDirectory(name string, operands []program.Arg, result *program.Result) []string {
 	physical := false
@@ -77,6 +84,9 @@ func (w *walker) changeDirectory(name string, operands []program.Arg, result *pr
 	}
 	// zsh takes two operands for a substitution, and a sign for a place in the stack.
 	if target.Dynamic || target.Dashed || name == "popd" || len(operands) > 1 || strings.IndexAny(target.Text, "+-") == 0 {
+		return []string{""}
+	}
+	if len(w.state.dirs) > maxDirs && program.Resolve("", target.Text) == "" {
 		return []string{""}
 	}
 	names := target.Matches
@@ -170,7 +180,7 @@ func (w *walker) declare(name string, operands []program.Arg, result *program.Re
 	for _, operand := range operands {
 		key, text, assigns := strings.Cut(operand.Text, "=")
 		if shows = shows && strings.IndexAny(key, "+-") == 0; !assigns && variable.Secret(key) {
-			result.Secret = "the variable " + key
+			result.Secret = key
 		}
 		if assigns && syntax.ValidName(key) {
 			value := anything

@@ -195,6 +195,7 @@ func (w *walker) assignedValue(assign *syntax.Assign) program.Arg {
 
 // assign sets a shell variable, and reports whether that leaves later commands as they were.
 func (w *walker) assign(name string, value program.Arg) bool {
+	value.Dashed = value.Dashed || value.Dynamic && strings.HasPrefix(value.Text, "-")
 	w.state.bind(name, value)
 	w.spend(len(w.state.variables))
 	harmless := variable.Ordinary(name) || value.Known() && variable.Harmless(name, value.Text)

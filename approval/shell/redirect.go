@@ -89,7 +89,7 @@ func (w *walker) outputRedirection(result *program.Result, redirect *syntax.Redi
 	duplicates := redirect.Op == syntax.DplOut || redirect.Op == syntax.DplIn
 	for _, target := range w.words([]*syntax.Word{redirect.Word}) {
 		switch {
-		case target.Known() && redirect.Op == syntax.DplOut && (target.Text == "1" || target.Text == "2" || target.Text == "-"):
+		case target.Known() && redirect.Op == syntax.DplOut && (target.Text == "1" || target.Text == "2"):
 			continue
 		case target.Known() && program.IsStream(target.Text) && redirect.Op != syntax.RdrInOut && redirect.Op != syntax.DplIn:
 			discards = target.Text == "/dev/null"

@@ -140,6 +140,11 @@ func (w *walker) between(from, to syntax.Pos) string {
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.Variant(syntax.LangBash)) }}
 
+// isLongChain reports whether the parser's own limit of 10,000 levels may have been reached by a flat chain, whose every link it counts as one.
+func isLongChain(text string) bool {
+	return strings.Count(text, "&&")+strings.Count(text, "|")+strings.Count(text, "elif") > 9000
+}
+
 // script walks the text of a whole script.
 func (w *walker) script(text string) {
 	if !w.spend(len(text)) {
@@ -149,7 +154,7 @@ func (w *walker) script(text string) {
 	parser := parsers.Get().(*syntax.Parser)
 	file, err := parser.Parse(strings.NewReader(text), "")
 	parsers.Put(parser)
-	if err != nil && strings.Contains(err.Error(), "nesting is deeper") {
+	if err != nil && strings.Contains(err.Error(), "nesting is deeper") && !isLongChain(text) {
 		w.tooDeep()
 		return
 	}

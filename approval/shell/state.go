@@ -91,10 +91,8 @@ func merge(a, b state) state {
 // union keeps the first few directories, and stands an unknown one for the rest.
 func union(a, b []string) []string {
 	for _, dir := range b {
-		if len(a) >= maxDirs {
-			if !slices.Contains(a, dir) {
-				dir = ""
-			}
+		if len(a) >= maxDirs && !slices.Contains(a, dir) {
+			dir = ""
 		}
 		if !slices.Contains(a, dir) {
 			a = append(slices.Clip(a), dir)

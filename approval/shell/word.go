@@ -70,7 +70,7 @@ func (b *builder) add(text string, quoted bool) {
 func (b *builder) addValue(value program.Arg, source string, quoted bool) {
 	splits := b.splits && !quoted
 	if !value.Dynamic {
-		if !splits || !strings.ContainsAny(value.Text, " \t\n\\") {
+		if !splits || !strings.ContainsAny(value.Text, " \t\n\\(") {
 			b.add(value.Text, !splits)
 			return
 		}
@@ -85,7 +85,7 @@ func (b *builder) addValue(value program.Arg, source string, quoted bool) {
 	b.Kind, b.Names, b.Pipe, b.Intact = value.Kind, value.Names, value.Pipe, value.Intact && !splits
 	b.beyondRevisions = b.beyondRevisions || value.Kind != program.Hashes
 	b.Many = b.Many || value.Many || splits && !value.Pipe
-	b.Dashed = b.Dashed || value.Dashed && (!b.started || splits || value.Many)
+	b.Dashed = b.Dashed || value.Dashed && (!b.started || splits || value.Many) || splits && value.Kind == program.Anything && !value.Pipe
 	b.text.WriteString(source)
 }
 
@@ -128,7 +128,7 @@ func plainText(word *syntax.Word) (string, bool) {
 	}
 	switch part := word.Parts[0].(type) {
 	case *syntax.Lit:
-		return part.Value, !strings.ContainsAny(part.Value, `\*?[{~$(`)
+		return part.Value, !strings.ContainsAny(part.Value, `\*?[{}~$(`)
 	case *syntax.SglQuoted:
 		return part.Value, !part.Dollar
 	case *syntax.DblQuoted:
@@ -223,10 +223,14 @@ func (w *walker) value(word *syntax.Word) program.Arg {
 }
 
 func (w *walker) unquotedParts(b *builder, parts []syntax.WordPart) {
+	opened := 0
 	for i, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text := part.Value
+			if opened += strings.Count(text, "{") - strings.Count(text, `\{`) - strings.Count(text, "}"); opened < 0 && b.splits && !strings.HasSuffix(text, `\}`) {
+				w.unknown("zsh may end a block at " + text)
+			}
 			if w.checkLiteral(text, false, i < len(parts)-1); i == 0 {
 				text = w.tilde(b, text, len(parts) == 1)
 			}

@@ -86,7 +86,7 @@ func (v variable) hazard() Use {
 	case "false", "no", "off", "0":
 		// Only these keys take a boolean; to the others it is the name of a program.
 		switch v.key {
-		case "core.fsmonitor", "log.showsignature", "remote.*.promisor":
+		case "core.fsmonitor", "log.showsignature", "remote.*.promisor", "status.submodulesummary":
 			return 0
 		}
 	}
@@ -102,8 +102,10 @@ func (v variable) hazard() Use {
 		if ChecksSignatures(v.value) {
 			return Any
 		}
-	case section == "hook":
+	case section == "hook" || v.key == "status.submodulesummary":
 		return Index
+	case v.key == "diff.submodule" && v.value != "short":
+		return Diffs
 	}
 	switch v.key {
 	case "core.fsmonitor", "extensions.partialclone", "remote.*.promisor", "remote.*.partialclonefilter":
@@ -123,7 +125,7 @@ func ChecksSignatures(format string) bool {
 			return true
 		}
 	}
-	return strings.TrimLeft(format, "-") == "signature" || strings.HasSuffix(format, "=signature") || strings.HasSuffix(format, "=-signature")
+	return strings.TrimLeft(format, "-") == "signature"
 }
 
 type parsedConfig struct {

@@ -133,8 +133,6 @@ func (in *inspection) repository(gitDir, top string) (string, error) {
 				return top, errors.New("the repository has a post-index-change hook")
 			}
 		}
-	}
-	if in.use&(Index|Diffs) != 0 {
 		if err := in.submodules(gitDir, top, settings.sha256); err != nil {
 			return top, err
 		}

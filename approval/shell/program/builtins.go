@@ -41,7 +41,7 @@ func (j *judge) printf() {
 			j.Refuse("printf may evaluate " + arg.Source)
 		}
 	}
-	j.Output.Text = strings.NewReplacer(`\n`, "\n", "%s", "").Replace(texts(args))
+	j.Output.Text = strings.ReplaceAll(strings.ReplaceAll(texts(args), `\n`, "\n"), "%s", "")
 }
 
 func isDecimal(arg Arg) bool { return arg.Known() && isDigits(strings.Replace(arg.Text, ".", "", 1)) }
@@ -88,7 +88,7 @@ func (j *judge) test() {
 		switch {
 		case arg.Many && (arg.Dashed && arg.Kind != Numbers && (arg.Names == nil || arg.mayBeOption(true))):
 			j.hiddenOption(&arg)
-		case next == nil || next.IsNumber() || next.Known() && isTestOperator(next.Text):
+		case next == nil || next.IsNumber() && !next.Many || next.Known() && isTestOperator(next.Text):
 		case arg.is("-v") || arg.is("-R") || arg.is("-t") || arg.Dashed || arg.Dynamic && strings.HasPrefix(arg.Text, "-"):
 			j.Refuse(j.name + " may evaluate " + next.Source)
 		}

@@ -183,7 +183,7 @@ func (f *finder) exec(action string, args []Arg, reached selection) int {
 
 // selected describes the paths of the files in a selection.
 func (f *finder) selected(s selection) *Names {
-	if f.unlisted || len(f.Children) > maxNames {
+	if !f.allListed() || len(f.Children) > maxNames {
 		return nil
 	}
 	places := judge{Result: &Result{}, Site: f.Site}

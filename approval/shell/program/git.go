@@ -14,13 +14,9 @@ import (
 // git adds what depends on the repository: whether its own files make git run a program,
 // and which of its files a subcommand shows.
 func (j *judge) git(roles []value) {
-	for _, arg := range j.args {
-		if j.entry.Marks.Has(table.Wary) && (gitrepo.ChecksSignatures(arg.Text) || !arg.Known() && arg.looksLikeOption() && isFormat(arg.Text)) {
-			j.Refuse(arg.Source + " may make git check signatures")
-		}
-	}
 	for _, v := range j.values {
-		if !v.Known() && isFormat(v.option) {
+		isFormat := v.option == "--format" || v.option == "--pretty" || v.option == "--sort"
+		if isFormat && (!v.Known() || gitrepo.ChecksSignatures(v.Text)) {
 			j.Refuse(v.Source + " may make git check signatures")
 		}
 	}
@@ -69,12 +65,8 @@ func (j *judge) git(roles []value) {
 	}
 }
 
-func isFormat(option string) bool {
-	return strings.HasPrefix(option, "--format") || strings.HasPrefix(option, "--pretty") || strings.HasPrefix(option, "--sort")
-}
-
 func isPlainRevision(arg Arg) bool {
-	return arg.Kind == Hashes || arg.Known() && !isOdd(arg.Text) && !strings.ContainsAny(arg.Text, ":[") && strings.IndexAny(arg.Text, "./") != 0
+	return arg.Kind == Hashes || arg.Known() && !isOdd(arg.Text) && !strings.ContainsAny(arg.Text, ":[") && strings.IndexAny(arg.Text, "./") != 0 && !strings.Contains(arg.Text, "/.")
 }
 
 // workTrees returns a write to the tracked files of each repository that the command may run in.
@@ -86,72 +78,87 @@ func (j *judge) workTrees() []effect.File {
 	return files
 }
 
+// comparesAnyPaths reports whether git diff may compare two paths on the disk, as it does
+// outside a repository, or when one of them is outside it.
+func (j *judge) comparesAnyPaths(top string) bool {
+	if j.name != "git diff" || len(j.operands) != 2 && !slices.ContainsFunc(j.operands, func(arg Arg) bool { return arg.Many }) {
+		return false
+	}
+	return top == "" && len(j.operands) == 2 || j.has(table.Ignored) || slices.ContainsFunc(j.operands, func(arg Arg) bool {
+		if arg.Kind == Hashes {
+			return strings.Contains(arg.Text, "..") && !strings.HasSuffix(arg.Text, "..HEAD") // the hashes may be empty
+		}
+		return filepath.IsAbs(arg.Text) || slices.Contains(strings.Split(arg.Text, "/"), "..") || arg.Matches != nil && arg.Text[0] == '.'
+	})
+}
+
 // gitFiles reports what a subcommand shows of the repository whose work tree is top.
 func (j *judge) gitFiles(roles []value, top string) {
 	access := effect.List
 	if j.has(table.Patch) || j.has(table.Contents) && !j.has(table.Summary) {
 		access = effect.Read
 	}
-	// Outside a repository, or given a path outside it, diff compares any two trees.
-	anyTrees := j.name == "git diff" && (top == "" || slices.ContainsFunc(j.operands, func(arg Arg) bool {
-		return filepath.IsAbs(arg.Text) || slices.Contains(strings.Split(arg.Text, "/"), "..")
-	})) && len(j.operands) == 2
-	tree := &effect.Tree{SkipsIgnored: !j.has(table.Ignored) && !anyTrees}
+	if j.comparesAnyPaths(top) {
+		for _, arg := range j.operands {
+			j.use(arg, access, &effect.Tree{})
+		}
+	}
 	if top == "" {
 		top = j.Dirs[0]
 	}
-	narrowed, whole, showsBlobs := false, false, strings.Contains(texts(j.operands), ":")
-	operands := 0
+	tree := &effect.Tree{SkipsIgnored: !j.has(table.Ignored)}
+	// A path narrows what revisions show, and revision:path shows only itself.
+	paths, revisions, objects, operands := 0, 0, 0, 0
 	for _, v := range roles {
 		if v.option == "" {
 			operands++
 		}
-		if v.role != table.Revision {
-			continue
-		}
-		isPath := j.beforeDashes >= 0 && operands > j.beforeDashes
-		before, after, hasColon := cutRevision(v.Text)
+		afterDashes := j.beforeDashes >= 0 && operands > j.beforeDashes
+		revision, path, hasColon := cutRevision(v.Text)
 		switch {
-		case v.Kind == Hashes && !isPath && !hasColon:
-			whole = whole || j.has(table.Contents) && j.name != "git diff" && j.beforeDashes < 0
+		case v.role != table.Revision:
+		case v.Kind == Hashes && !afterDashes:
+			revisions++
+		case v.Dynamic && j.has(table.Contents):
+			j.use(v.Arg, effect.Read, tree)
 		case v.Dynamic:
-			if j.has(table.Contents) {
-				j.use(v.Arg, effect.Read, tree)
-			} else {
-				j.use(v.Arg, access, tree)
-			}
-		case v.option != "":
-			j.usePath(v.Text[strings.LastIndexByte(v.Text, ':')+1:], effect.Read, nil)
-			narrowed = true
-		case hasColon && !isPath && (before != "" || strings.IndexAny(after, "/!^(") != 0):
-			if len(after) > 2 && before == "" && after[1] == ':' {
-				after = after[2:] // a stage of the index
-			}
-			if !strings.HasPrefix(after, "./") && !strings.HasPrefix(after, "../") {
-				after = Resolve(top, after)
-			}
-			j.usePath(after, effect.Read, nil)
-			narrowed = true
-		case strings.HasPrefix(v.Text, ":") || strings.ContainsAny(v.Text, `*?[\`) && v.Matches == nil:
-			j.pathspec(v.Arg, top, access, tree)
-			narrowed = true
-		case isPath || v.Matches != nil || j.beforeDashes < 0 && exists(Resolve(j.Dirs[0], v.Text)):
 			j.use(v.Arg, access, tree)
-			narrowed = true
+		case v.option != "": // -L range:path
+			j.usePath(v.Text[strings.LastIndexByte(v.Text, ':')+1:], effect.Read, nil)
+			paths++
+		case hasColon && !afterDashes && (revision != "" || strings.IndexAny(path, "/!^(") != 0):
+			j.gitObject(revision, path, top, tree)
+			objects++
+		case strings.HasPrefix(v.Text, ":") || strings.ContainsAny(v.Text, `*?[\`):
+			j.pathspec(v.Arg, top, access, tree)
+			paths++
+		case afterDashes || j.beforeDashes < 0 && exists(Resolve(j.Dirs[0], v.Text)):
+			j.use(v.Arg, access, tree)
+			paths++
 		default:
-			// A revision, or else a file that is gone from the work tree.
-			if access == effect.Read && strings.HasPrefix(v.Text, ".") && !strings.HasPrefix(v.Text, "..") {
-				j.use(v.Arg, access, nil)
-			}
-			whole = whole || j.name == "git show" && j.beforeDashes < 0 && showsBlobs
+			revisions++
 		}
 	}
 	if j.name == "git grep" || j.name == "git ls-files" {
 		top = j.Dirs[0]
 	}
-	if (whole || !narrowed) && (access == effect.Read || j.has(table.PrintsNames)) {
+	if paths == 0 && (objects == 0 || revisions > 0) && (access == effect.Read || j.has(table.PrintsNames)) {
 		j.Files = append(j.Files, effect.File{Path: top, Access: access, Tree: tree})
 	}
+}
+
+// gitObject reports the file in revision:path, or :stage:path.
+func (j *judge) gitObject(revision, path, top string, tree *effect.Tree) {
+	if revision == "" && len(path) > 2 && path[1] == ':' {
+		path = path[2:]
+	}
+	if !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
+		path = Resolve(top, path)
+	}
+	if j.name == "git show" || j.name == "git cat-file" {
+		tree = nil // they only list a folder
+	}
+	j.usePath(path, effect.Read, tree)
 }
 
 // cutRevision splits revision:path at the first colon outside braces.
@@ -176,7 +183,9 @@ func (j *judge) pathspec(arg Arg, top string, access effect.Access, tree *effect
 		j.Files = append(j.Files, effect.File{Path: top, Access: access, Tree: tree})
 		return
 	}
-	j.use(arg, access, nil)
+	if j.use(arg, access, tree); arg.Matches != nil {
+		return // the shell has expanded it
+	}
 	narrow := *tree
 	if ending := arg.Text[strings.LastIndexByte(arg.Text, '*')+1:]; ending != "" && !strings.ContainsAny(ending, `/?[]\{}`) {
 		narrow.Names = []string{"*" + ending}
@@ -193,9 +202,9 @@ func (j *judge) gitConfig() {
 		operands, lists = operands[1:], true
 	}
 	one := len(operands) == 1 && operands[0].Known() && strings.Contains(operands[0].Text, ".")
-	if !j.late && !j.unlisted && !j.has(table.Runs) && (lists || one) {
+	if !j.late && j.allListed() && !j.has(table.Runs) && (lists || one) {
 		if key := strings.ToLower(texts(operands)); variable.Secret(key) || strings.Contains(key, "extraheader") {
-			j.Secret = "the setting " + key
+			j.Secret = key
 		}
 		return
 	}

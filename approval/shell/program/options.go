@@ -19,8 +19,10 @@ type parsed struct {
 	// command holds the words that the program runs, and joined whether a shell gets them as one text.
 	command []Arg
 	joined  bool
-	// late is set when an option follows an operand, and unlisted when one is not in the table.
-	late, unlisted bool
+	// late is set when an option follows an operand, and may be taken for one.
+	late bool
+	// unlisted is the first option that is not in the table.
+	unlisted string
 }
 
 // value is the value of an option.
@@ -36,8 +38,10 @@ func (p *parsed) allMarks() table.Mark { return p.entry.Marks | p.marks }
 
 func (p *parsed) has(marks table.Mark) bool { return p.allMarks().Has(marks) }
 
+func (p *parsed) allListed() bool { return p.unlisted == "" }
+
 // keepsLines reports whether every option given only chooses or orders lines.
-func (p *parsed) keepsLines() bool { return !p.lacking.Has(table.KeepsLines) && !p.unlisted }
+func (p *parsed) keepsLines() bool { return !p.lacking.Has(table.KeepsLines) && p.allListed() }
 
 // parse sorts the arguments as getopt would, and follows subcommands to their entries.
 func (j *judge) parse(args []Arg) {
@@ -86,8 +90,8 @@ func (j *judge) mayHideOption(arg *Arg) bool {
 		return false
 	}
 	tame := j.entry.Marks.Has(table.Tame)
-	// No option makes such a program show contents.
-	harmless := tame && (j.entry.Marks.Has(table.Counts) || !j.entry.Takes(table.Read))
+	// No option makes such a program show more.
+	harmless := tame && (j.entry.Marks.Has(table.Counts) && arg.Names != nil || !j.entry.Takes(table.Read))
 	return !harmless && arg.mayBeOption(tame)
 }
 
@@ -105,7 +109,7 @@ func (j *judge) hiddenOption(arg *Arg) {
 // subcommand moves on to the entry that a word names, if there is one.
 func (j *judge) subcommand(arg *Arg, afterOptions bool) bool {
 	// The word before may have been the value of an option that the table lacks.
-	if !j.entry.Marks.Has(table.Subcommands) || !arg.Known() || len(j.operands) > 0 && (!j.unlisted || len(j.operands) > 2) {
+	if !j.entry.Marks.Has(table.Subcommands) || !arg.Known() || len(j.operands) > 0 && (j.allListed() || len(j.operands) > 2) {
 		return false
 	}
 	name := j.name + " " + arg.Text
@@ -138,7 +142,7 @@ func (j *judge) takeOperand(args []Arg) int {
 		j.Settings = append(j.Settings, arg)
 	default:
 		j.command, j.joined = args, role == table.Joined
-		if j.unlisted && len(args) > 1 && !j.joined {
+		if !j.allListed() && len(args) > 1 && !j.joined {
 			// The first word may be the value of an option that the table lacks.
 			j.runAfterOptions(args[1:])
 		}
@@ -226,9 +230,8 @@ func (j *judge) cluster(args []Arg) int {
 const maxCluster = 16
 
 func (j *judge) notListed(option string) {
-	j.unlisted = true
-	if j.Why == "" && j.entry.Marks.Has(table.ReadOnly|table.Subcommands) || j.Why == "" && j.entry.Name == "tar" {
-		j.Refuse(j.name + " " + option + " is not known to be harmless")
+	if j.allListed() {
+		j.unlisted = option
 	}
 }
 
@@ -259,6 +262,9 @@ func (j *judge) record(name string, option table.Option, args []Arg, offset int)
 		switch {
 		case i == 0 && offset >= 0:
 			v.Arg = args[0].from(offset)
+			if v.Many || j.entry.Marks.Has(table.Separate) && name[1] != '-' && !isDigits(v.Text) {
+				j.hiddenOption(&args[0])
+			}
 		case option.Attached:
 			if role != table.Placeholder {
 				continue
@@ -294,7 +300,7 @@ func (j *judge) checkSeparate(v *value) {
 	}
 	switch {
 	case !v.Many:
-	case v.Dynamic && (v.Kind != Numbers || !j.entry.Marks.Has(table.Tame)), v.Dashed:
+	case v.Dynamic && (v.Kind != Numbers || !j.entry.Marks.Has(table.Tame) || j.entry.Takes(table.Pattern)), !v.Dynamic && v.Dashed:
 		j.hiddenOption(&v.Arg)
 	case len(v.Matches) > 1:
 		// All but the first match are operands, which may come before the pattern or the command.

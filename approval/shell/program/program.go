@@ -186,18 +186,18 @@ func (j *judge) identify(program Arg) {
 		j.use(program, effect.Read, nil)
 	}
 	if strings.ContainsAny(j.name, " @") {
-		return
+		return // the table's names for subcommands and groups
 	}
 	if j.entry = table.Lookup(j.name); j.entry != nil {
 		return
 	}
-	j.Refuse(j.name + " is not known to be read-only")
-	plain := strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(j.name, "=")), ".exe")
-	if strings.HasPrefix(plain, "python") || strings.HasPrefix(plain, "pip") {
-		plain = strings.TrimRight(plain, "0123456789.")
-		if strings.HasPrefix(j.name, "python") && cut == 0 && len(j.args) == 1 && j.args[0].is("--version") {
-			j.Why = ""
-		}
+	plain := j.name
+	if unversioned := strings.TrimRight(plain, "0123456789."); unversioned == "python" || unversioned == "pip" {
+		plain = unversioned
+	} else {
+		// Other systems ignore letter case and this ending, and zsh expands =name to its path.
+		plain = strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(plain, "=")), ".exe")
+		j.Refuse(j.name + " is not known to be read-only")
 	}
 	if j.entry = table.Lookup(plain); j.entry != nil {
 		j.name = plain
@@ -206,6 +206,7 @@ func (j *judge) identify(program Arg) {
 
 // unknown handles a program that the table does not list.
 func (j *judge) unknown() {
+	j.Refuse(j.name + " is not known to be read-only")
 	for _, arg := range j.args {
 		if arg.mayBeOption(false) {
 			j.Extras = append(j.Extras, arg.Source)
@@ -227,10 +228,12 @@ func (j *judge) isQuery() bool {
 func (j *judge) conclude() {
 	marks := j.allMarks()
 	switch {
-	case !marks.Has(table.ReadOnly):
+	case !marks.Has(table.ReadOnly), !j.entry.Marks.Has(table.ReadOnly) && j.late:
 		j.Refuse(j.name + " is not known to be read-only")
 	case marks.Has(table.Unsafe | table.Runs | table.Deletes | table.Network | table.Privileged | table.InPlace):
 		j.Refuse(j.name + " has an option that does more than read")
+	case j.unlisted != "":
+		j.Refuse(j.name + " " + j.unlisted + " is not known to be harmless")
 	default:
 		j.checkPins()
 	}
@@ -246,7 +249,11 @@ func (j *judge) conclude() {
 	if marks.Has(table.Secret) {
 		j.Secret = "what " + j.name + " shows"
 	}
-	if j.entry.Marks.Has(table.Runs) {
+	switch {
+	case !j.entry.Marks.Has(table.Runs):
+	case j.entry.Marks.Has(table.Subcommands) && len(j.operands) > 0:
+		j.Extras = append(j.Extras, j.operands[0].Source)
+	default:
 		j.Extras = append(j.Extras, j.name)
 	}
 }

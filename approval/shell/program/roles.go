@@ -21,26 +21,27 @@ func (j *judge) apply() {
 	tree := j.tree()
 	first := len(j.Files)
 	var sed []Arg
-	files := 0
+	// named is set when a file operand is sure to be there, and none can have moved into the pattern's place.
+	named, shifts := false, false
 	for i := range roles {
 		switch v := &roles[i]; {
 		case v.role == table.Sed:
 			sed = append(sed, v.Arg)
 		case v.option == "" && (v.role == table.Read || v.role == table.List || v.role == table.Write):
 			j.fileOperand(v, tree)
-			if !v.Many || !v.Dynamic {
-				files++
-			}
+			named = named || !v.mayVanish() && !shifts
 		default:
 			j.applyRole(v)
+			shifts = shifts || v.mayVanish()
 		}
 	}
 	if sed != nil {
 		j.sed(sed)
 	}
-	// rg searches its input when it has one.
-	filters := j.has(table.Filter) && len(j.operandsWith(roles, table.Read)) == 0 && (j.entry.Name != "rg" || j.input.Piped && !j.has(table.Lists))
-	if files == 0 && tree != nil && j.has(table.Here) && (j.entry.Name != "rg" || !filters) {
+	filters := j.has(table.Filter) && !slices.ContainsFunc(roles, func(v value) bool { return v.role == table.Read })
+	// Even when recursive, rg searches a pipe if it has one.
+	searchesPipe := j.entry.Name == "rg" && j.input.Piped && !j.has(table.Patternless)
+	if !named && tree != nil && j.has(table.Here) && !searchesPipe {
 		j.fileOperand(&value{Arg: Literal("."), role: j.entry.Role(maxCluster, maxCluster+1)}, tree)
 		filters = false
 	}
@@ -49,6 +50,8 @@ func (j *judge) apply() {
 	j.special(roles)
 	j.runCommand()
 }
+
+func (a *Arg) mayVanish() bool { return a.Many && a.Dynamic }
 
 // assignRoles returns the values of the options, then the operands, each with its role.
 func (j *judge) assignRoles() []value {
@@ -112,7 +115,7 @@ func (j *judge) fileOperand(v *value, tree *effect.Tree) {
 		j.use(v.Arg, effect.Read, tree)
 		if j.has(table.InPlace) {
 			j.use(v.Arg, effect.Write, tree)
-		} else if j.unlisted && j.entry.Marks.Has(table.ReadOnly) && !j.entry.Marks.Has(table.Tame) {
+		} else if !j.allListed() && j.entry.Marks.Has(table.ReadOnly) && !j.entry.Marks.Has(table.Tame) {
 			j.use(v.Arg, effect.Operand, nil)
 		}
 	}
@@ -149,7 +152,7 @@ func (j *judge) applyRole(v *value) {
 		j.data(v.Arg)
 	case table.Variable:
 		if !v.Known() || variable.Secret(v.Text) {
-			j.Secret = "the variable " + v.Text
+			j.Secret = v.Text
 		}
 	case table.Setting:
 		j.setting(v)
@@ -192,6 +195,8 @@ func (j *judge) special(roles []value) {
 		j.ps()
 	case name == "awk":
 		j.awkOperands(j.operandsWith(roles, table.Read))
+	case name == "strings" && strings.Contains(texts(j.args), "@"):
+		j.Refuse("strings takes its arguments from a file after @")
 	case name == "xargs":
 		j.xargs()
 	case name == "parallel":
@@ -266,11 +271,11 @@ func (j *judge) ps() {
 			j.Secret = "the environment"
 		}
 	}
-	all := texts(j.args)
+	hasX := strings.Contains(texts(j.args), "x")
 	for _, arg := range j.args {
 		letters := arg.looksLikeOption() && arg.Text[1] != '-'
 		if letters && strings.Contains(arg.Text, "e") && strings.ContainsAny(arg.Text, "ux") ||
-			arg.is("-e") && strings.Contains(all, "x") || arg.Dynamic && arg.Kind != Numbers || strings.Contains(arg.Text, "env") {
+			arg.is("-e") && hasX || arg.Dynamic && arg.Kind != Numbers || strings.Contains(arg.Text, "env") {
 			j.Secret = "the environment"
 		}
 	}

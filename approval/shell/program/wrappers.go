@@ -141,8 +141,9 @@ func (j *judge) xargs() {
 	if names != nil && names.null == j.has(table.Null) {
 		item.Names, item.Intact = names, names.null
 	}
-	words := strings.Fields(j.input.Text)
-	known := j.input.Exact && splitsAtBlanks && len(words) <= maxItems && !strings.ContainsAny(j.input.Text, `'"\`)
+	words := strings.FieldsFunc(j.input.Text, func(c rune) bool { return c == ' ' || c == '\n' })
+	known := j.input.Exact && splitsAtBlanks && len(words) <= maxItems &&
+		!slices.ContainsFunc(words, func(word string) bool { return isOdd("x" + word) })
 	switch {
 	case placeholder != "":
 		if item.Many = false; known && len(words) == 1 {

@@ -88,7 +88,7 @@ func (p *awk) token() {
 	case '$':
 		p.slash = disputed
 	case '\n':
-		p.printing = p.printing && before == startsPattern
+		p.printing = p.printing && (before == startsPattern || len(p.conditions) > p.printDepth)
 	case ';', '}':
 		p.printing = false
 	case '|':

@@ -6,8 +6,8 @@ import "strings"
 func Sed(text string) Effects {
 	p := sed{scanner: scanner{text: text}, brackets: true}
 	understood := p.commands()
-	// BSD sed takes the rest of a line for a label, and so sees the next line as a command.
-	if !understood || p.sharedLabel && strings.Contains(text, "\\\n") {
+	// Versions differ on whether a line goes on after a label, or after several backslashes.
+	if !understood || p.sharedLabel && strings.Contains(text, "\\\n") || strings.Contains(text, "\\\\\n") {
 		p.Unproven = "is not understood"
 	}
 	if strings.Contains(text, "[") {
@@ -47,7 +47,7 @@ func (p *sed) address() bool {
 	p.blanks()
 	defer p.blanks()
 	if p.accept('\\') || p.peek() == '/' {
-		_, ok := p.pattern()
+		_, ok := p.pattern(p.brackets)
 		p.while(func(c byte) bool { return c == 'I' || c == 'M' })
 		return ok
 	}
@@ -56,12 +56,12 @@ func (p *sed) address() bool {
 }
 
 // pattern consumes a delimiter and the regular expression that it encloses.
-func (p *sed) pattern() (delimiter byte, ok bool) {
+func (p *sed) pattern(brackets bool) (delimiter byte, ok bool) {
 	delimiter = p.next()
 	if delimiter < ' ' || delimiter > '~' || strings.IndexByte(`\[]`, delimiter) >= 0 {
 		return 0, false
 	}
-	_, ok = p.delimited(delimiter, p.brackets)
+	_, ok = p.delimited(delimiter, brackets)
 	return delimiter, ok
 }
 
@@ -99,7 +99,7 @@ func (p *sed) command() bool {
 	case 's':
 		return p.substitute()
 	case 'y':
-		delimiter, ok := p.pattern()
+		delimiter, ok := p.pattern(false)
 		if _, closed := p.delimited(delimiter, false); !ok || !closed {
 			return false
 		}
@@ -110,7 +110,7 @@ func (p *sed) command() bool {
 }
 
 func (p *sed) substitute() bool {
-	delimiter, ok := p.pattern()
+	delimiter, ok := p.pattern(p.brackets)
 	if !ok {
 		return false
 	}

@@ -34,6 +34,8 @@ type Entry struct {
 	Options map[string]Option
 	// PinnedBy names files which, in the working directory or above it, can make the program run another one.
 	PinnedBy []string
+	// Names holds globs for the only files that the program reads in a folder.
+	Names []string
 
 	operands []Role
 	repeated int // the index in operands of the role that takes any number of them, or -1
@@ -82,7 +84,9 @@ type paragraph struct {
 	entry *Entry
 }
 
-var index = sync.OnceValue(func() map[string]*paragraph {
+var index = sync.OnceValue(buildIndex)
+
+func buildIndex() map[string]*paragraph {
 	byName := make(map[string]*paragraph, 1200)
 	for _, file := range [...]string{readers, git, wrappers, writers, tools} {
 		for text := range strings.SplitSeq(file, "\n\n") {
@@ -99,7 +103,7 @@ var index = sync.OnceValue(func() map[string]*paragraph {
 		}
 	}
 	return byName
-})
+}
 
 // load panics on a mistake in the table, which a test of every entry rules out.
 func (p *paragraph) load() *Entry {
@@ -128,6 +132,8 @@ func (e *Entry) addLines(body string) {
 			}
 		case "pinned-by":
 			e.PinnedBy = words[1:]
+		case "names":
+			e.Names = words[1:]
 		case "operands":
 			e.setOperands(words[1:])
 		default:

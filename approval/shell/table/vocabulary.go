@@ -17,6 +17,7 @@ const (
 	Subcommands                   // the first operand may name another entry
 	Words                         // options are whole words after one dash or two, never clusters
 	Ordered                       // some versions take an option after an operand for an operand
+	Separate                      // a one-letter option takes the next word, even from inside a cluster
 	Wary                          // an option's value may be taken for an option
 	Assigns                       // NAME=value words may come before the command
 	SameShell                     // the command may run in the calling shell
@@ -32,7 +33,7 @@ const (
 	Excludes                      // before a glob, keeps that glob from narrowing the search
 	InPlace                       // writes the files that it would read
 	Saves                         // saves a download under its own name
-	Diverts                       // saves it elsewhere, or not at all
+	Diverts                       // does not put a download or a copy under its own name
 	Extracts                      // unpacks files into the target folder
 	Lists                         // only lists: it opens no file, and its operands are patterns
 	Patternless                   // no operand is a pattern or a script
@@ -51,7 +52,7 @@ const (
 
 var markNames = [...]string{
 	"read-only", "query", "tame", "unsafe", "runs", "deletes", "network", "privileged", "secret",
-	"subcommands", "words", "ordered", "wary", "assigns", "same-shell", "interprets", "after-dashes", "inspects", "recursive",
+	"subcommands", "words", "ordered", "separate", "wary", "assigns", "same-shell", "interprets", "after-dashes", "inspects", "recursive",
 	"here", "skips", "hidden", "ignored", "follows", "excludes", "in-place", "saves", "diverts", "extracts", "lists", "patternless",
 	"counts", "filter", "prints-names", "prints-hashes", "keeps-lines", "null", "index", "diffs", "contents",
 	"summary", "patch",
