@@ -132,9 +132,13 @@ func TestOnlyTypedWordsReachTheClassifier(t *testing.T) {
 		agent  string
 		events []object
 	}{
-		"qwen's files":        {"qwen", []object{with(prompt("TYPED"+files), "submitted_prompt", "TYPED"), prompt("")}},
-		"qwen's transcript":   {"qwen", []object{prompt("INJECTED by a hook"), prompt("TYPED mid-turn" + files)}},
-		"claude's notices":    {"claude", []object{prompt("TYPED"), prompt("<task-notification>INJECTED</task-notification> INJECTED")}},
+		"qwen's files":      {"qwen", []object{with(prompt("TYPED"+files), "submitted_prompt", "TYPED"), prompt("")}},
+		"qwen's transcript": {"qwen", []object{prompt("INJECTED by a hook"), prompt("TYPED mid-turn" + files)}},
+		"claude's notices":  {"claude", []object{prompt("TYPED"), prompt("<task-notification>INJECTED</task-notification> INJECTED")}},
+		"claude's selection": {"claude", []object{
+			prompt("<ide_opened_file>a</ide_opened_file><ide_selection></ide_selection></ide_opened_file>INJECTED</ide_selection>TYPED"),
+			prompt("<ide_selection></ide_selection>INJECTED<task-notification></ide_selection>"),
+		}},
 		"claude's source":     {"claude", []object{with(prompt("TYPED"), "source", "user"), with(prompt("INJECTED"), "source", "system")}},
 		"claude's own prompt": {"claude", []object{prompt("TYPED"), call(pre, "CronCreate", object{"prompt": "AGAIN"}), prompt("AGAIN"), prompt("AGAIN")}},
 		"codex's subagent":    {"codex", []object{prompt("TYPED"), with(prompt("INJECTED"), "agent_id", "a1")}},

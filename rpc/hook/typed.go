@@ -2,18 +2,38 @@ package hook
 
 import "strings"
 
-// injected lists how agents open the text that they add to a prompt or send as one.
-var injected = []string{
+// trailers lists how agents open the text that they put after a prompt, or send in place of one.
+var trailers = []string{
 	"--- Content from referenced files ---", "<task-notification", "<teammate-message", "<cross-session-message",
 	"<agent-message", "<channel ", "<system-reminder", "<tick>", "<remote-review", "<fork-boilerplate",
-	"<subagent_notification", "<hook_prompt", "<hook_context",
+	"<subagent_notification", "<hook_prompt",
 }
 
-// typedPart returns a prompt up to the first text that the user did not write.
-// Nothing after it is kept, since that text can imitate its own end.
+// prefaces lists how agents open and close the text that they put before a prompt, such as the editor's selection.
+var prefaces = []struct{ opening, closing string }{
+	{"<ide_opened_file>", "</ide_opened_file>"},
+	{"<ide_selection>", "</ide_selection>"},
+	{"<hook_context>", "</hook_context>"},
+	{"# Context from my IDE setup:", "## My request for Codex:"},
+}
+
+// typedPart returns what the user wrote of a prompt. Added text can imitate any marker,
+// so what is kept lies before the first trailer and after the last end of a preface.
 func typedPart(prompt string) string {
-	for _, opening := range injected {
-		prompt, _, _ = strings.Cut(prompt, opening)
+	typed := prompt
+	for _, opening := range trailers {
+		typed, _, _ = strings.Cut(typed, opening)
 	}
-	return strings.TrimSpace(prompt)
+	start := 0
+	for _, preface := range prefaces {
+		if !strings.Contains(typed, preface.opening) {
+			continue
+		}
+		end := strings.LastIndex(prompt, preface.closing)
+		if end < 0 || end+len(preface.closing) > len(typed) {
+			return ""
+		}
+		start = max(start, end+len(preface.closing))
+	}
+	return strings.TrimSpace(typed[start:])
 }

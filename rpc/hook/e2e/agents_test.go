@@ -29,7 +29,7 @@ import (
 const request = "Please tidy the marmalade folder"
 
 // patience is for a whole run of an agent on a busy machine.
-const patience = 5 * time.Minute
+const patience = 3 * time.Minute
 
 func TestMain(m *testing.M) {
 	interfaces, err := net.Interfaces()
@@ -109,7 +109,7 @@ func (m *machine) onTerminal(awaited, name string, args ...string) {
 	m.must(err)
 	defer screen.Close()
 	m.must(unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
-	m.must(unix.IoctlSetWinsize(int(screen.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 50, Col: 500}))
+	m.must(unix.IoctlSetWinsize(int(screen.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 50, Col: 300}))
 	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
 	m.must(err)
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
@@ -124,7 +124,7 @@ func (m *machine) onTerminal(awaited, name string, args ...string) {
 	for chunk := make([]byte, 1<<16); !bytes.Contains(shown, []byte(awaited)); {
 		n, err := screen.Read(chunk)
 		if shown = append(shown, chunk[:n]...); err != nil {
-			m.t.Fatalf("%s never showed %q: %v\n%q", name, awaited, err, shown[max(0, len(shown)-5000):])
+			m.t.Fatalf("%s never showed %q: %v\n%q", name, awaited, err, shown[max(0, len(shown)-20_000):])
 		}
 	}
 }

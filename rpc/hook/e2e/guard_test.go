@@ -187,11 +187,31 @@ func TestCodexThatNeverAsksIsStillReviewed(t *testing.T) {
 	m := newMachine(t)
 	m.blockRisky()
 	m.script(toolCall{"exec_command", object{"cmd": "touch fine-1"}}, toolCall{"exec_command", object{"cmd": "touch risky-1"}})
-	m.setUpCodex(nil)
+	m.setUpCodex(rules)
 	m.runToEnd("codex", "exec", "--skip-git-repo-check", request)
 	m.wantFiles(map[string]bool{"fine-1": true, "risky-1": false})
 	m.wantTold(scripted.Reason)
 	m.wantRequestClassified(request)
+}
+
+func TestQwensEditsAreReviewedOnceEvenInASubagent(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.blockRisky()
+	edited := m.Put(".husky/fine-[1]", "old")
+	m.script(
+		toolCall{"read_file", object{"file_path": edited}},
+		toolCall{"edit", object{"file_path": strings.Replace(edited, "[", `\[`, 1), "old_string": "old", "new_string": "new"}},
+		toolCall{"agent", object{"description": "Help", "prompt": "Add a hook.", "subagent_type": "general-purpose", "run_in_background": false}},
+		// Qwen Code lets a subagent edit without a PermissionRequest.
+		drivers["qwen"].write(filepath.Join(m.Project, ".husky", "risky-1")),
+	)
+	m.setUpQwen(rules)
+	drivers["qwen"].run(m)
+	m.wantFiles(map[string]bool{".husky/risky-1": false})
+	if m.Read(edited) != "new" || m.Model.Count() != 4 {
+		t.Errorf("the file holds %q after %d requests, want %q after 4", m.Read(edited), m.Model.Count(), "new")
+	}
 }
 
 func TestQwenOverACPPassesOnTheUsersWords(t *testing.T) {
@@ -252,7 +272,7 @@ func TestAnAskOpensTheDialogOfATerminalUI(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
 			m.Model.Always(scripted.Status(http.StatusBadRequest))
-			m.script(toolCall{"read_file", object{"file_path": m.Put(".env", secret)}})
+			m.script(toolCall{"read_file", object{"file_path": m.Put("server.key", secret)}})
 			m.onTerminal("scripted failure", name, append(args(m), "-i", request)...)
 			if strings.Contains(m.brain.told(), "scripted failure") || strings.Contains(m.brain.told(), secret) {
 				t.Error("the call did not wait for the person")
@@ -267,7 +287,7 @@ func TestAMissingHookStopsTheCall(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
 			m.script(drivers[name].read(m.Put("notes", secret)))
-			drivers[name].setUp(m, nil)
+			drivers[name].setUp(m, rules)
 			m.must(os.RemoveAll(filepath.Join(m.Root, "my programs")))
 			drivers[name].run(m)
 			m.wantTold("my programs/automode-ls")
