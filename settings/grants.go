@@ -92,7 +92,7 @@ func keyNote(variable string) string {
 	if variable == "" {
 		return ""
 	}
-	return "(is sent your $" + variable + ")"
+	return "(with your key in $" + variable + ")"
 }
 
 // serverOf leaves out of a URL the parts that may hold a password.

@@ -14,8 +14,12 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// MaxDepth bounds nesting, because the parser recurses.
-const MaxDepth = 128
+const (
+	// MaxDepth bounds nesting, because the parser recurses.
+	MaxDepth = 128
+	// MaxValues bounds memory, since the parser spends some 400 bytes on a value of two. MaxSize of short rules stays under it.
+	MaxValues = 500_000
+)
 
 // SyntaxError says where a text stops parsing. It never quotes a string of the text, which may be a key.
 type SyntaxError struct {
@@ -40,8 +44,8 @@ func Parse(text []byte) (Node, error) {
 	if nextToken(source, 0).start == len(source) {
 		return Node{}, nil
 	}
-	if offset := tooDeep(source); offset >= 0 {
-		return fail(offset, fmt.Sprintf("the text is nested deeper than the limit of %d", MaxDepth))
+	if offset, cause := overLimit(source); cause != "" {
+		return fail(offset, cause)
 	}
 	value, err := hujson.Parse(source)
 	if err != nil {
@@ -68,22 +72,30 @@ func withLineFeeds(text []byte) []byte {
 	return source
 }
 
-func tooDeep(text []byte) int {
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= MaxDepth {
-		return -1
+// overLimit returns where the text passes a limit, and which one. The cause is empty when it passes none.
+func overLimit(text []byte) (offset int, cause string) {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= MaxDepth && len(text) < MaxValues {
+		return 0, ""
 	}
-	depth := 0
+	depth, values := 0, 0
 	for t := nextToken(text, 0); t.start < len(text); t = nextToken(text, t.end) {
 		switch text[t.start] {
 		case '[', '{':
-			if depth++; depth > MaxDepth {
-				return t.start
-			}
+			depth, values = depth+1, values+1
 		case ']', '}':
 			depth--
+		case ',', ':':
+		default:
+			values++
+		}
+		if depth > MaxDepth {
+			return t.start, fmt.Sprintf("the text is nested deeper than the limit of %d", MaxDepth)
+		}
+		if values > MaxValues {
+			return t.start, fmt.Sprintf("the text has more keys and values than the limit of %d", MaxValues)
 		}
 	}
-	return -1
+	return 0, ""
 }
 
 // explain recovers the offset from the parser's message, and words the usual mistakes.

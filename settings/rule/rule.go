@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/netip"
 	"strings"
+	"unicode"
 )
 
 // Kind says what a rule's specifier is matched against.
@@ -53,6 +54,7 @@ func Parse(text string) (Rule, error) {
 	r := Rule{Text: text, Tool: Canonical(name), Specifier: strings.TrimSpace(specifier)}
 	switch lookup(r.Tool).Takes {
 	case Command:
+		r.Specifier = strings.Map(plainSpace, r.Specifier)
 		r.Specifier = strings.ReplaceAll(strings.ReplaceAll(r.Specifier, " :*", " *"), ":*", " *")
 	case Domain:
 		if host := hostOf(r.Specifier); host != "" {
@@ -61,6 +63,14 @@ func Parse(text string) (Rule, error) {
 	}
 	r.Kind, _ = r.classify()
 	return r, nil
+}
+
+// plainSpace undoes the no-break and other special spaces that come with a command pasted from a web page.
+func plainSpace(c rune) rune {
+	if c > unicode.MaxASCII && unicode.IsSpace(c) {
+		return ' '
+	}
+	return c
 }
 
 func hostOf(specifier string) string {

@@ -19,6 +19,7 @@ func TestParse(t *testing.T) {
 		{"Bash", "run_shell_command", "", WholeTool},
 		{"Bash()", "run_shell_command", "", WholeTool},
 		{"ShellTool(git log:*)", "run_shell_command", "git log *", Command},
+		{"Bash(rm\u00a0*)", "run_shell_command", "rm *", Command},
 		{"Bash(echo (a) )", "run_shell_command", "echo (a)", Command},
 		{"Read(./docs/**)", "read_file", "./docs/**", Path},
 		{"LS(src)", "list_directory", "src", Path},
