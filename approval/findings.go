@@ -53,24 +53,16 @@ func (t *trial) examine() {
 	for _, file := range t.Effects.Files {
 		t.Files = append(t.Files, rules.File{File: file, Command: -1})
 	}
-	// copiesTree marks the commands that write a whole tree, which then holds what their sources hold.
-	var copiesTree map[int]bool
 	for i := range t.Effects.Commands {
 		command := &t.Effects.Commands[i]
 		for _, file := range command.Files {
 			t.Files = append(t.Files, rules.File{File: file, Command: i})
-			if file.Access == effect.Write && file.Tree != nil {
-				if copiesTree == nil {
-					copiesTree = map[int]bool{}
-				}
-				copiesTree[i] = true
-			}
 		}
 		if t.steersGuard(command) {
 			t.protect(paths.Policy, "an automode-ls command")
 		}
 	}
-	writes := map[*policy]*paths.Writes{}
+	writes, copies := map[*policy]*paths.Writes{}, map[int]bool{}
 	for i := range t.Files {
 		file := &t.Files[i]
 		if file.Path == "" {
@@ -82,13 +74,26 @@ func (t *trial) examine() {
 		if file.Access != effect.Write {
 			t.examineRead(file, owner.workspace)
 		}
-		if file.Access == effect.Write || file.Access == effect.Operand || copiesTree[file.Command] && file.Tree != nil {
+		if _, known := copies[file.Command]; !known && file.Access == effect.Read && file.Tree != nil {
+			copies[file.Command] = copiesTree(t.Effects, file.Command)
+		}
+		if file.Access == effect.Write || file.Access == effect.Operand || file.Tree != nil && copies[file.Command] {
 			if writes[owner] == nil {
 				writes[owner] = owner.workspace.Writes(&t.Search.Resolver)
 			}
 			t.examineWrite(file, owner.workspace, writes[owner])
 		}
 	}
+}
+
+// copiesTree reports whether a command writes a tree other than those it reads, which then holds what they hold.
+func copiesTree(set *effect.Set, command int) bool {
+	if command < 0 || set.Commands[command].Traits.Has(effect.ReadOnly) {
+		return false
+	}
+	files := set.Commands[command].Files
+	source := slices.IndexFunc(files, func(f effect.File) bool { return f.Access != effect.Write && f.Tree != nil })
+	return slices.ContainsFunc(files, func(f effect.File) bool { return f.Access == effect.Write && f.Tree != nil && f.Path != files[source].Path })
 }
 
 // ownerOf returns the workspace folder that holds a location, else the call's own.
@@ -129,7 +134,11 @@ func (t *trial) examineWrite(file *rules.File, workspace *paths.Workspace, write
 		t.protect(writes.Of(file.Location), whereTo(file.Location))
 	}
 	if file.Tree != nil && file.Access != effect.Operand {
-		t.protect(writes.Below(file.Location, file.Tree, t.Search), file.Location.Written)
+		level := writes.Below(file.Location, file.Tree, t.Search)
+		if file.Access == effect.Write && !t.Sweeps(*file) {
+			level = min(level, paths.Protected)
+		}
+		t.protect(level, "something in "+file.Location.Written)
 	}
 }
 

@@ -213,7 +213,7 @@ func (x *pathIndex) touches(s *Subject, hit *Hit) {
 }
 
 // touchesTree looks for an existing file under a rule among those that a recursive use takes in.
-// Writing one is a match. Reading one is a doubt, since the agent did not ask for that file.
+// Sweeping one away is a match. Anything less is a doubt, since the agent did not ask for that file.
 func (x *pathIndex) touchesTree(s *Subject, starts []start, file File, hit *Hit) {
 	folder := file.Location.Real[0]
 	folded := strings.TrimSuffix(paths.Fold(folder), "/")
@@ -254,7 +254,7 @@ func (x *pathIndex) touchesTree(s *Subject, starts []start, file File, hit *Hit)
 			if !concerns || paths.Ignored(file.Tree, name) {
 				return true
 			}
-			hit.note(r.Rule, certain && file.Access == effect.Write)
+			hit.note(r.Rule, certain && s.Sweeps(file))
 			return false
 		}) {
 			return paths.Stop

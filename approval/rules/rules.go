@@ -33,6 +33,17 @@ type File struct {
 	Secret bool
 }
 
+// Sweeps reports whether a write to a tree is sure to change every file in it. Unpacking an archive,
+// copying into a folder or formatting one may change none.
+func (s *Subject) Sweeps(file File) bool {
+	if file.Access != effect.Write || file.Command < 0 {
+		return false
+	}
+	command := &s.Effects.Commands[file.Command]
+	return command.Traits.Has(effect.Deletes) ||
+		len(command.Args) > 0 && slices.Contains([]string{"mv", "chmod", "chown", "chgrp"}, programName(command.Args[0].Text))
+}
+
 // List is one of the three lists, indexed. It is safe for concurrent use.
 type List struct {
 	// byName holds the rules that look at the tool's name and arguments alone.
