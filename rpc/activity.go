@@ -84,7 +84,10 @@ func bounded(text string) string {
 
 // entriesLocked yields the entries, oldest first.
 func (a *activity) entriesLocked(yield func(*decision) bool) {
-	for i := max(0, a.added-keptDecisions); i < a.added && yield(&a.ring[i%keptDecisions]); i++ {
+	for i := max(0, a.added-keptDecisions); i < a.added; i++ {
+		if !yield(&a.ring[i%keptDecisions]) {
+			return
+		}
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -51,11 +50,11 @@ type initializeParams struct {
 	ProcessID    int               `json:"processId"`
 	RootURI      uri.URI           `json:"rootUri"`
 	Folders      []workspaceFolder `json:"workspaceFolders"`
-	Capabilities struct {
+	Capabilities orEmpty[struct {
 		Experimental orEmpty[struct {
 			Automode richMessages `json:"automode"`
 		}] `json:"experimental"`
-	} `json:"capabilities"`
+	}] `json:"capabilities"`
 	Options orEmpty[struct {
 		Trusted      *bool           `json:"trusted"`
 		Mode         mode            `json:"mode"`
@@ -74,10 +73,10 @@ func (s *server) initialize(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if params.Folders == nil {
+	if len(params.Folders) == 0 {
 		params.Folders = []workspaceFolder{{params.RootURI}}
 	}
-	s.client.wants = params.Capabilities.Experimental.value.Automode
+	s.client.wants = params.Capabilities.value.Experimental.value.Automode
 	var standard protocol.InitializeParams
 	if protocol.Unmarshal(r.message.Params(), &standard) == nil {
 		s.documents.service.Initialize(&standard.Capabilities)
@@ -173,14 +172,4 @@ func (s *server) followParent(pid int) {
 			s.stop(io.EOF)
 		}()
 	}
-}
-
-// orEmpty is an object that may also arrive as [], which is how Lua and Lisp clients encode an empty one.
-type orEmpty[Object any] struct{ value Object }
-
-func (o *orEmpty[Object]) UnmarshalJSON(data []byte) error {
-	if string(data) == "[]" {
-		return nil
-	}
-	return json.Unmarshal(data, &o.value)
 }

@@ -30,11 +30,12 @@ func TestTheLifecycle(t *testing.T) {
 		}
 	}
 	// Lua and Lisp clients send an empty object as [].
-	e.Call("initialize", object{"capabilities": object{"experimental": []int{}}, "initializationOptions": []int{}}, &result)
+	e.Call("initialize", object{"rootUri": "", "capabilities": object{"experimental": []int{}}, "initializationOptions": []int{}}, &result)
 	if result.ServerInfo.Name != "automode-ls" || !result.Capabilities.HoverProvider || len(result.Capabilities.ExecuteCommandProvider.Commands) != 2 {
 		t.Errorf("got %+v", result)
 	}
 	expectCode(t, e.Start("initialize", object{}).Wait(nil), jsonrpc2.InvalidRequest)
+	e.Call("automode/status", []int{}, nil)
 	e.Call("shutdown", nil, nil)
 	expectCode(t, e.Start(approve, testbed.ShellCall("ls")).Wait(nil), jsonrpc2.InvalidRequest)
 	e.Notify("exit", nil)

@@ -48,13 +48,21 @@ type prompt struct {
 	lead string
 }
 
-func newPrompt(call approval.Call, result *approval.Result) *prompt {
+func (s *server) newPrompt(call approval.Call, result *approval.Result) *prompt {
+	// Only in a workspace of one folder does that folder go without saying.
+	root := rootOf(result)
+	if len(s.workspace.snapshots()) > 1 {
+		call.Dir, root = cmp.Or(call.Dir, root), ""
+	}
 	p := &prompt{
 		ID: result.ID, Session: call.Session, Via: result.Via,
-		Actions: []string{actionReject, actionAllow}, shown: preview.Of(call, rootOf(result)),
+		Actions: []string{actionReject, actionAllow}, shown: preview.Of(call, root),
 	}
 	p.Agent, _ = preview.Fit(call.Agent, agentWidth)
 	p.Reason, _ = preview.Fit(result.Reason, reasonWidth)
+	if call.LeavesSandbox {
+		p.Reason += " It would run outside the agent's sandbox."
+	}
 	if result.Via == approval.ViaUnavailable {
 		p.Reason += " Default Mode is recommended until the classifier works."
 		p.Actions = append(p.Actions, actionSwitch)
@@ -77,7 +85,7 @@ func (s *server) Ask(ctx context.Context, call approval.Call, result approval.Re
 	defer s.trimmer.after(len(call.Input))
 	s.countPrompt(+1)
 	defer s.countPrompt(-1)
-	p := newPrompt(call, &result)
+	p := s.newPrompt(call, &result)
 	var title string
 	if s.client.wants.Prompt {
 		p.Message, p.Call = s.numbered(p), p.shown.Whole()
@@ -115,6 +123,11 @@ func (s *server) askByMessage(ctx context.Context, p *prompt) (string, error) {
 		titles = append(slices.Clip(titles), actionShowAll)
 	}
 	var file string
+	defer func() {
+		if file != "" {
+			_ = os.Remove(file)
+		}
+	}()
 	for {
 		// Any other type hides after a few seconds, and under Do Not Disturb never shows.
 		title, err := s.client.choose(ctx, protocol.MessageTypeError, s.numbered(p), titles...)
@@ -126,7 +139,6 @@ func (s *server) askByMessage(ctx context.Context, p *prompt) (string, error) {
 				s.inform(ctx, "The whole call cannot be shown: "+err.Error())
 				continue
 			}
-			defer os.Remove(file) //nolint:gocritic // Reached once.
 		}
 		params := &protocol.ShowDocumentParams{URI: uri.File(file), TakeFocus: new(true)}
 		if shown, _ := call[protocol.ShowDocumentResult](ctx, &s.client, protocol.MethodWindowShowDocument, params); !shown.Success {

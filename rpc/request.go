@@ -27,13 +27,26 @@ type request struct {
 // decode reads automode/* params strictly, so that we never judge other text than the agent runs:
 // a duplicate key or invalid UTF-8 is an error. Absent params are an empty object.
 func (r *request) decode(params any, options ...json.Options) error {
-	if len(r.message.Params()) == 0 {
+	if len(r.message.Params()) == 0 || isEmptyList(r.message.Params()) {
 		return nil
 	}
 	if err := json.Unmarshal(r.message.Params(), params, options...); err != nil {
 		return invalid("%.500v", err)
 	}
 	return nil
+}
+
+// isEmptyList recognises how Lua and Lisp clients may encode an empty object.
+func isEmptyList(data []byte) bool { return string(data) == "[]" }
+
+// orEmpty is an object that may arrive as an empty list.
+type orEmpty[Object any] struct{ value Object }
+
+func (o *orEmpty[Object]) UnmarshalJSON(data []byte) error {
+	if isEmptyList(data) {
+		return nil
+	}
+	return json.Unmarshal(data, &o.value)
 }
 
 // detach lets later messages be handled while this request waits. It may be called again.

@@ -16,7 +16,7 @@ import (
 )
 
 func TestEachFolderHasItsOwnSettings(t *testing.T) {
-	w := newWorld(t, object{})
+	w := newWorld(t, askToPush)
 	other := filepath.Join(w.Home, "other ü")
 	w.Put(filepath.Join(other, ".qwen", "settings.json"), object{"permissions": object{"deny": []string{"Bash(ls *)"}}})
 	change := func(e *testbed.Editor, added, removed []object) {
@@ -27,7 +27,9 @@ func TestEachFolderHasItsOwnSettings(t *testing.T) {
 	expect(t, e.Shell("ls"), "allow", "read-only-shell")
 	expect(t, e.Shell("ls", object{"cwd": other}), "deny", "deny-rule")
 	startHook(t, w, other, "ls").expect(t, "deny")
-	if entries := activityOf(e); len(entries) != 3 || entries[2].Folder != other {
+	e.Start(approve, testbed.ShellCall("git push", inEditor))
+	expectText(t, e.Prompt().Text, "(in "+w.Project+") git push")
+	if entries := activityOf(e); len(entries) != 4 || entries[2].Folder != other {
 		t.Errorf("the hook's call did not reach the new folder: %+v", entries)
 	}
 
@@ -55,6 +57,7 @@ func TestWithNoFolderTheUsersRulesApplyAndNoEditIsInsideTheWorkspace(t *testing.
 
 func TestTrust(t *testing.T) {
 	w := newWorld(t, object{})
+	trust := object{"command": "automode.trust", "arguments": []string{w.Project}}
 	w.Put(w.WorkspaceFile, object{"permissions": object{"allow": []string{"Bash(make deploy)"}}})
 	e := w.Editor(options(object{"trusted": false, "mode": "default"}))
 	expect(t, e.Shell("make deploy"), "ask", "mode")
@@ -63,10 +66,15 @@ func TestTrust(t *testing.T) {
 	e.Call("automode/setTrust", object{"trusted": false}, nil)
 	expect(t, e.Shell("make deploy"), "ask", "mode")
 
-	e = w.Editor(options(object{"mode": "default"}))
+	silent := w.Editor(options(object{"mode": "default"}))
+	expect(t, silent.Shell("make deploy"), "ask", "mode")
+	silent.Call("workspace/executeCommand", trust, nil)
+	expect(t, silent.Shell("make deploy"), "allow", "allow-rule")
+
+	// The editor's no still holds, and the user is told why.
+	e.Call("workspace/executeCommand", trust, nil)
+	expectText(t, string(e.Next(showMessage, nil).Params), "held back", "editor")
 	expect(t, e.Shell("make deploy"), "ask", "mode")
-	e.Call("workspace/executeCommand", object{"command": "automode.trust", "arguments": []string{w.Project}}, nil)
-	expect(t, e.Shell("make deploy"), "allow", "allow-rule")
 }
 
 func TestTheEditorsModelIsKeptInMemoryOnly(t *testing.T) {
@@ -177,6 +185,13 @@ func TestSettingsAreALanguage(t *testing.T) {
 	}).Diagnostics[0]
 	e.Call("textDocument/codeAction", object{"textDocument": object{"uri": file}, "range": problem["range"], "context": object{"diagnostics": []object{problem}}}, &reply)
 	expectText(t, string(reply), "newText", "deny")
+
+	elsewhere := object{"textDocument": object{"uri": uri.File(w.Put("a.json", "{}"))}, "position": object{}, "range": problem["range"], "context": object{}}
+	for _, method := range []string{"textDocument/hover", "textDocument/completion", "textDocument/codeAction"} {
+		if e.Call(method, elsewhere, &reply); len(reply) > len(`{"isIncomplete":false,"items":[]}`) {
+			t.Errorf("%s in another file: %s", method, reply)
+		}
+	}
 
 	e.Take("textDocument/publishDiagnostics")
 	e.Notify("textDocument/didClose", object{"textDocument": object{"uri": file}})

@@ -175,7 +175,9 @@ func BenchmarkDiagnostics(b *testing.B) {
 		n := 0
 		measure(b, func() {
 			n++
-			for c.send(edits[n%2]); !bytes.Contains(c.await(diagnostics), []byte(typos[n%2])); {
+			c.send(edits[n%2])
+			if published := c.await(diagnostics); !bytes.Contains(published, []byte(typos[n%2])) {
+				b.Fatalf("got %.300s", published)
 			}
 		})
 	})

@@ -22,9 +22,8 @@ import (
 // Call is a call as the agent sent it, not the projection that the classifier sees.
 type Call struct {
 	tool string
-	// dir is the working directory, or empty when that is the workspace folder.
-	dir string
-	// args has the arguments that say most first.
+	// dir is the working directory, or empty when it goes without saying.
+	dir  string
 	args []argument
 }
 
@@ -35,32 +34,51 @@ type argument struct {
 	isString bool
 }
 
-// Of reads a call that was judged in the workspace folder root.
+// Of reads a call. Its directory goes without saying if it is root.
 func Of(call approval.Call, root string) Call {
-	c := Call{tool: call.Tool, args: arguments(call.Input)}
+	c := Call{tool: call.Tool}
 	if call.Dir != root {
 		c.dir = call.Dir
 	}
-	slices.SortStableFunc(c.args, func(a, b argument) int { return cmp.Compare(rank(a.name), rank(b.name)) })
+	for _, arg := range ranked(arguments(call.Input), func(a argument) string { return a.name }) {
+		c.args = append(c.args, arg.spread()...)
+	}
 	return c
 }
 
+// spread turns a list of objects, such as a patch's changes, into one argument for each of their members.
+func (a argument) spread() (members []argument) {
+	var items []jsontext.Value
+	const longestName = 40 // It is repeated for each member.
+	if a.isString || len(a.name) > longestName || json.Unmarshal([]byte(a.text), &items) != nil || len(items) == 0 ||
+		slices.ContainsFunc(items, func(item jsontext.Value) bool { return item.Kind() != '{' }) {
+		return []argument{a}
+	}
+	for i, item := range items {
+		for _, member := range arguments(item) {
+			member.name = a.name + "." + strconv.Itoa(i+1) + "." + member.name
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
 func arguments(input jsontext.Value) []argument {
-	whole := []argument{{name: "input", text: string(input)}}
+	whole := func() []argument { return []argument{{name: "input", text: string(input)}} }
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(input))
 	if start, err := decoder.ReadToken(); err != nil || start.Kind() != '{' {
-		return whole
+		return whole()
 	}
 	var args []argument
 	for decoder.PeekKind() != '}' {
 		name, err := decoder.ReadToken()
 		if err != nil {
-			return whole
+			return whole()
 		}
 		arg := argument{name: name.String()}
 		value, err := decoder.ReadValue()
 		if err != nil {
-			return whole
+			return whole()
 		}
 		if arg.isString = value.Kind() == '"' && json.Unmarshal(value, &arg.text) == nil; !arg.isString {
 			arg.text = string(value)
@@ -70,7 +88,11 @@ func arguments(input jsontext.Value) []argument {
 	return args
 }
 
-// rank puts what a call acts on ahead of its other arguments, so that a cut does not take it.
+// ranked puts what a call acts on ahead of its other arguments, so that a cut does not take it.
+func ranked(args []argument, nameOf func(argument) string) []argument {
+	return slices.SortedStableFunc(slices.Values(args), func(a, b argument) int { return cmp.Compare(rank(nameOf(a)), rank(nameOf(b))) })
+}
+
 func rank(name string) int {
 	switch name {
 	case "command", "file_path", "notebook_path", "url":
@@ -102,7 +124,7 @@ func (c Call) Summary(width int) (line string, cut bool) {
 		}
 	} else {
 		text.WriteString(c.tool)
-		for _, arg := range c.args {
+		for _, arg := range ranked(c.args, func(a argument) string { return a.name[strings.LastIndexByte(a.name, '.')+1:] }) {
 			if arg.isString {
 				arg.text = `"` + strings.ReplaceAll(arg.text, `"`, `\"`) + `"`
 			}
@@ -137,7 +159,8 @@ func (c Call) Whole() string {
 	}
 	for _, arg := range c.args {
 		text := arg.text
-		if value := jsontext.Value(text); !arg.isString && value.Indent(jsontext.WithIndent("  ")) == nil {
+		// Indenting by depth would square the size of deeply nested JSON.
+		if value := jsontext.Value(text); !arg.isString && value.Indent(jsontext.WithIndent("")) == nil {
 			text = string(value)
 		}
 		text = strings.TrimSuffix(text, "\n")

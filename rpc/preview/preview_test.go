@@ -22,6 +22,8 @@ func TestSummary(t *testing.T) {
 		{"run_shell_command", `{"command":"echo [a](command:b) \u202e\u001b"}`, "", `echo [a] (command:b) \u202e\x1b`},
 		{"write_file", `{"content":"a\" file_path=\"b","file_path":"c"}`, "", `write_file file_path="c" content="a\" file_path=\"b"`},
 		{"mcp__db__query", `{"command":"x","limit":5,"where":{"a":[1]}}`, "", `mcp__db__query command="x" limit=5 where={"a":[1]}`},
+		{"multi_edit", `{"changes":[{"file_path":"a","content":"x"},{"delete":true,"file_path":"b"}]}`, "",
+			`multi_edit changes.1.file_path="a" changes.2.file_path="b" changes.1.content="x" changes.2.delete=true`},
 		{"odd", `[1]`, "", `odd input=[1]`},
 	} {
 		got, cut := Of(approval.Call{Tool: c.tool, Input: []byte(c.input), Dir: c.dir}, "/app").Summary(200)
@@ -52,11 +54,22 @@ command, 3 lines:
 
 options, 3 lines:
     {
-      "a": 1
+    "a": 1
     }
 `
 	if got := Of(approval.Call{Tool: "run_shell_command", Input: []byte(input), Dir: "/tmp"}, "/app").Whole(); got != want {
 		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestWholeGrowsNoFasterThanTheCall(t *testing.T) {
+	for _, input := range []string{
+		`{"a":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + `}`,
+		`{"` + strings.Repeat("a", 5000) + `":[` + strings.Repeat(`{"b":1},`, 1000) + `{}]}`,
+	} {
+		if size := len(Of(approval.Call{Input: []byte(input)}, "").Whole()); size > 10*len(input) {
+			t.Errorf("%d bytes for %.20s, of %d", size, input, len(input))
+		}
 	}
 }
 

@@ -68,10 +68,11 @@ func TestAnOversizeMessageIsRefusedByIDAndNotKept(t *testing.T) {
 		if allocated := after.TotalAlloc - before.TotalAlloc; string(next) != "{}" || err != nil || allocated > 1<<20 {
 			t.Fatalf("got %q, %v, with %d bytes allocated", next, err, allocated)
 		}
-		_, reply, _ := strings.Cut(out.String(), "\r\n\r\n")
-		if want := jsonrpc2.AppendResponse(nil, c.want, nil, jsonrpc2.ErrInvalidRequest); !strings.Contains(reply, "64 MiB") ||
-			!strings.HasPrefix(reply, string(want[:bytes.Index(want, []byte(`"message"`))])) {
-			t.Errorf("got %s, want id %v", reply, c.want)
+		written := out.String()
+		message, _, _ := NewStream(&out, io.Discard).Read(t.Context())
+		if reply, ok := message.(*jsonrpc2.Response); !ok || reply.ID() != c.want ||
+			!errors.Is(reply.Err(), jsonrpc2.ErrInvalidRequest) || !strings.Contains(written, "64 MiB") {
+			t.Errorf("got %s, want id %v", written, c.want)
 		}
 	}
 }
