@@ -68,6 +68,8 @@ func Serve(ctx context.Context, editor Editor, request Request) (reply Reply) {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return request.failed(errLate)
+	case errors.Is(err, context.Canceled):
+		return request.failed(errors.New("the editor is closing"))
 	case err != nil:
 		return request.failed(err)
 	case call.RulesOnly && result.Via == approval.ViaNone:

@@ -64,7 +64,7 @@ type Announcement struct {
 	file string
 }
 
-// Editors returns this machine's announcements, newest first. Some may be left by editors that died.
+// Editors returns the announcements, newest first. Some may be of editors that died, or run on another machine.
 func Editors() ([]Announcement, error) {
 	dir, err := editorsDir()
 	if err != nil {
@@ -76,7 +76,6 @@ func Editors() ([]Announcement, error) {
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
-	host, _ := os.Hostname()
 	var editors []Announcement
 	for _, entry := range slices.Backward(entries) {
 		if !entry.Type().IsRegular() || !strings.HasSuffix(entry.Name(), ".json") {
@@ -84,7 +83,7 @@ func Editors() ([]Announcement, error) {
 		}
 		editor := Announcement{file: filepath.Join(dir, entry.Name())}
 		text, err := os.ReadFile(editor.file)
-		if err == nil && json.Unmarshal(text, &editor) == nil && editor.Host == host {
+		if err == nil && json.Unmarshal(text, &editor) == nil {
 			editors = append(editors, editor)
 		}
 	}

@@ -25,6 +25,7 @@ const (
 	// maxSocketPath is the limit on macOS, the lowest of the three systems.
 	maxSocketPath  = 103
 	spareDirPrefix = "automode-ls-"
+	abandoned      = 30 * 24 * time.Hour
 )
 
 // Listener serves hooks on behalf of one editor.
@@ -71,16 +72,16 @@ func Listen(editor hook.Editor) (*Listener, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	l.stop = stop
 	l.serving.Go(func() { l.accept(ctx) })
-	l.serving.Go(func() { sweep(name + ".json") })
+	l.serving.Go(func() { sweep(host) })
 	l.Announce()
 	return l, nil
 }
 
-// sweep removes what dead editors left behind.
-func sweep(ownFile string) {
+// sweep removes what dead editors left behind. One on another machine also refuses to connect, so only age tells.
+func sweep(host string) {
 	editors, _ := Editors()
 	for _, editor := range editors {
-		if editor.file == ownFile {
+		if info, err := os.Stat(editor.file); err != nil || editor.Host != host && time.Since(info.ModTime()) < abandoned {
 			continue
 		}
 		if conn, err := editor.dial(); err == nil {
