@@ -93,7 +93,9 @@ func copiesTree(set *effect.Set, command int) bool {
 	}
 	files := set.Commands[command].Files
 	source := slices.IndexFunc(files, func(f effect.File) bool { return f.Access != effect.Write && f.Tree != nil })
-	return slices.ContainsFunc(files, func(f effect.File) bool { return f.Access == effect.Write && f.Tree != nil && f.Path != files[source].Path })
+	return slices.ContainsFunc(files, func(f effect.File) bool {
+		return f.Access == effect.Write && f.Tree != nil && f.Path != files[source].Path
+	})
 }
 
 // ownerOf returns the workspace folder that holds a location, else the call's own.

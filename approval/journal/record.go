@@ -28,6 +28,8 @@ const (
 	Reset Kind = "reset"
 	// Mark leaves Value under Key for a later event; an empty Value takes it away.
 	Mark Kind = "mark"
+	// Keep leaves Key for the rest of the session.
+	Keep Kind = "keep"
 	// Start holds, in Value, the folder in which an agent's session began.
 	Start Kind = "start"
 	// Checkpoint holds the State that the file's first UpTo bytes add up to, so that no reader needs them.

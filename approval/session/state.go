@@ -21,8 +21,8 @@ const (
 
 const (
 	markLife = time.Hour
-	// These bound a checkpoint's size. The oldest go first, at the cost of a review.
-	maxMemories, maxMarks = 32, 128
+	// These bound a checkpoint's size. The oldest go first.
+	maxMemories, maxMarks, maxKept = 32, 128, 512
 )
 
 // State is a session at one point of its journal. Its JSON form is a checkpoint.
@@ -39,6 +39,7 @@ type State struct {
 	Epoch    int64            `json:"epoch,omitzero"`
 	Memories []journal.Memory `json:"memories,omitzero"`
 	Marks    []Mark           `json:"marks,omitzero"`
+	Kept     []string         `json:"kept,omitzero"`
 	FirstDir string           `json:"firstDir,omitzero"`
 }
 
@@ -94,6 +95,10 @@ func (s *State) apply(record *journal.Record) {
 			s.Marks = append(s.Marks[max(0, len(s.Marks)-maxMarks+1):], Mark{record.Key, record.Value, record.Time})
 		} else if i := s.findMark(record.Key, record.Time); i >= 0 {
 			s.Marks = slices.Delete(s.Marks, i, i+1)
+		}
+	case journal.Keep:
+		if !slices.Contains(s.Kept, record.Key) {
+			s.Kept = append(s.Kept[max(0, len(s.Kept)-maxKept+1):], record.Key)
 		}
 	case journal.Start:
 		if s.FirstDir == "" {
