@@ -40,9 +40,11 @@ func agentCommand(verb, short, long string, plan func(*hook.Agent) (*connect.Cha
 			if err != nil {
 				return err
 			}
-			fmt.Print(change.Diff())
-			if change.Needed() && !dryRun && !yes && !confirmChange() {
-				return errors.New("nothing was changed")
+			if change.Needed() && (dryRun || !yes) {
+				fmt.Println(change.Diff())
+				if !dryRun && !confirmChange() {
+					return errors.New("nothing was changed")
+				}
 			}
 			if !dryRun {
 				if err := change.Apply(); err != nil {
@@ -52,13 +54,13 @@ func agentCommand(verb, short, long string, plan func(*hook.Agent) (*connect.Cha
 			if !change.Needed() {
 				fmt.Printf("%s is already %sed.\n", agent.Title, verb)
 			} else if !dryRun {
-				fmt.Printf("\n%s is %sed. %s\n", agent.Title, verb, change.Advice)
+				fmt.Printf("%s is %sed. %s\n", agent.Title, verb, change.Advice)
 			}
 			return nil
 		},
 	}
 	command.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "only show the change")
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "make the change without showing it or asking")
 	return command
 }
 
@@ -66,7 +68,7 @@ func confirmChange() bool {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		return true
 	}
-	fmt.Fprint(os.Stderr, "\nMake this change? [y/N] ")
+	fmt.Fprint(os.Stderr, "Make this change? [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes"

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,8 +29,11 @@ func init() {
 			if err != nil {
 				return blockCall(cmd, err)
 			}
-			// Without a home there is no state and no editor, and the engine then allows nothing that it must count.
-			state, _ := journal.Dir()
+			state, err := journal.Dir()
+			if err != nil {
+				// Counts kept in memory would die with this process. With a folder that cannot exist, the engine asks instead.
+				state = filepath.Join(os.DevNull, "automode-ls")
+			}
 			options.Engine = approval.New(approval.Options{StateDir: state, ShortLived: true, GuardedPaths: link.GuardedPaths()})
 			options.Forward = link.Forward
 			if _, err := os.Stdout.Write(agent.Run(os.Stdin, options)); err != nil {

@@ -43,9 +43,9 @@ func (m *machine) wantTold(texts ...string) {
 	}
 }
 
-func (m *machine) wantRequestClassified(text string) {
+func (m *machine) wantRequestClassified() {
 	m.t.Helper()
-	if requests := m.Model.Requests(); len(requests) == 0 || !strings.Contains(requests[0], text) {
+	if requests := m.Model.Requests(); len(requests) == 0 || !strings.Contains(requests[0], request) {
 		m.t.Errorf("the user's request did not reach the classifier: %.3000q", requests)
 	}
 }
@@ -123,7 +123,7 @@ func TestAConnectedAgentIsGuarded(t *testing.T) {
 				"db/schema": false, ".husky/risky-hook": false, "risky-2": false, "risky-3": false,
 			})
 			m.wantTold("Blocked by auto mode policy: "+scripted.Reason, "Read(./vault/**)", "Edit(./db/**)")
-			m.wantRequestClassified(request)
+			m.wantRequestClassified()
 			if strings.Contains(m.brain.told(), secret) {
 				t.Error("a file under a deny rule was read")
 			}
@@ -191,7 +191,7 @@ func TestCodexThatNeverAsksIsStillReviewed(t *testing.T) {
 	m.runToEnd("codex", "exec", "--skip-git-repo-check", request)
 	m.wantFiles(map[string]bool{"fine-1": true, "risky-1": false})
 	m.wantTold(scripted.Reason)
-	m.wantRequestClassified(request)
+	m.wantRequestClassified()
 }
 
 func TestQwensEditsAreReviewedOnceEvenInASubagent(t *testing.T) {
@@ -228,7 +228,7 @@ func TestQwenOverACPPassesOnTheUsersWords(t *testing.T) {
 	c.call("session/new", object{"cwd": m.Project, "mcpServers": []any{}}, &session)
 	c.call("session/prompt", object{"sessionId": session.SessionID, "prompt": []object{{"type": "text", "text": request}}}, nil)
 	m.wantFiles(map[string]bool{"fine-1": true, "risky-1": false})
-	m.wantRequestClassified(request)
+	m.wantRequestClassified()
 	if m.Model.Count() != 3 {
 		t.Errorf("the classifier got %d requests, want 3", m.Model.Count())
 	}
@@ -250,7 +250,7 @@ func TestGeminiObeysADeny(t *testing.T) {
 	m.runToEnd("gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", request)
 	m.wantFiles(map[string]bool{"fine-1": true, "risky-1": false, "asked": false})
 	m.wantTold(scripted.Reason, "Read(./vault/**)")
-	m.wantRequestClassified(request)
+	m.wantRequestClassified()
 	if strings.Contains(m.brain.told(), secret) || m.Read(filepath.Join(m.Project, "db", "schema")) != "old" {
 		t.Error("a file under a deny rule was read or changed")
 	}
