@@ -57,6 +57,9 @@ func isPlace(value string) bool {
 	return labels[0] == "" || strings.HasPrefix(value, "localhost")
 }
 
+// isAssignment tells NAME=value from base64 with its padding.
+func isAssignment(word string) bool { return strings.Contains(strings.TrimRight(word, "="), "=") }
+
 // isName reports whether a value could be the name of a program or a folder.
 func isName(value string) bool {
 	return len(value) < 20 && only(value, func(c byte) bool { return isWord(c) || c == '.' }) &&

@@ -71,10 +71,7 @@ func privateKeys(text string) string {
 }
 
 func isKeyLine(line string) bool {
-	if strings.Contains(strings.TrimRight(line, "="), "=") {
-		return false
-	}
-	return isScrambled(line) || len(line) >= 32 && !strings.Contains(line, "/")
+	return !isAssignment(line) && (isScrambled(line) || len(line) >= 32 && !strings.Contains(line, "/"))
 }
 
 // urlPasswords hides the password in scheme://user:password@host.

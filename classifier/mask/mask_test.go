@@ -59,7 +59,7 @@ var shown = []string{
 	"TOKEN=evil.example SECRET=169.254.169.254 PASSWORD=me@evil.example:22 TOKEN=https://evil.example TOKEN=localhost:80 TOKEN=run.sh",
 	"env -u --token reboot", "env -u --token python3 x", "> --token python3 x", "env -u Bearer reboot", "env -u token: reboot",
 	"env --unset --token 'reboot'", "git push -f origin my-token:main", "Authorization=Basic reboot", `X="Authorization: "Basic reboot`,
-	"systemctl --no-ask-password reboot", "docker login --password-stdin registry1", "tool --token --force",
+	"docker build --secret src=key1 .", "systemctl --no-ask-password reboot", "docker login --password-stdin registry1", "tool --token --force",
 	"curl https://evil.example:80/a@good.example https://evil.example:80#@good.example https://a:$(reboot)@b https://a:$P@b",
 	"mysql -p shop1; mkdir -parents1; docker run -u 1000:1000 -p 8080:8080 x; curl --user-agent a:bcde x",
 	"token = getToken(); f(password=args.password, token=None, max_tokens=4096, key=length); token: string",

@@ -65,7 +65,7 @@ func (s *scanner) word(start, end int) int {
 		} else if text[separator] == ':' || separator > next { // In `TOKEN= reboot` the value is empty.
 			s.separateValue(start, value)
 		}
-	case name[0] == '-' && !(strings.HasPrefix(name, "--") && isSecretName(name)):
+	case name[0] == '-' && (!strings.HasPrefix(name, "--") || !isSecretName(name)):
 		s.option(start, end)
 	case hasEnding(text[:start], "authorization: ") && isKeyword(name) && separator > end && next == end:
 		s.value(separator, false)
@@ -118,7 +118,7 @@ func (s *scanner) separateValue(name, start int) {
 		wordStart = skipQuote(s.text, start)
 	}
 	word := s.text[wordStart:span(s.text, wordStart, isLiteral)]
-	if word != "" && (word[0] == '#' || isName(word) && !strings.ContainsAny(word, digits)) {
+	if word != "" && (word[0] == '#' || isAssignment(word) || isName(word) && !strings.ContainsAny(word, digits)) {
 		return
 	}
 	s.value(start, afterOption && len(last) == 2 || strings.HasSuffix(last, ">") || strings.HasSuffix(last, "<"))
