@@ -84,6 +84,7 @@ func TestTheDeepestFolderThenTheNewerEditorGetsTheCall(t *testing.T) {
 	w := newWorld(t)
 	sub, other, linked := filepath.Join(w.Project, "sub"), w.Project+"-2", filepath.Join(w.Root, "linked")
 	deep := w.open(sub)
+	w.open(w.Home, w.Root)
 	older, newer := w.open(w.Project), w.open(w.Project)
 	if err := os.Symlink(sub, linked); err != nil {
 		t.Fatal(err)

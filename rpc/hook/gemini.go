@@ -46,12 +46,17 @@ func geminiTool(t *translation) {
 		t.add("mcp__"+t.MCP.Server+"__"+t.MCP.Tool, t.Input)
 		return
 	}
-	if t.args["file_path"] != nil {
-		t.args["file_path"] = encode(geminiPath(get[string](t, "file_path"), t.Dir))
+	// Which spellings are forgiven depends on the tool, so a path with two readings must pass under both.
+	geminiBuiltIn(t)
+	for _, name := range []string{"file_path", "dir_path"} {
+		if written := get[string](t, name); geminiPath(written, t.Dir) != written {
+			t.args[name] = encode(geminiPath(written, t.Dir))
+			geminiBuiltIn(t)
+		}
 	}
-	if t.args["dir_path"] != nil && t.Tool != "run_shell_command" {
-		t.args["dir_path"] = encode(geminiPath(get[string](t, "dir_path"), t.Dir))
-	}
+}
+
+func geminiBuiltIn(t *translation) {
 	switch t.Tool {
 	case "run_shell_command":
 		t.shell("powershell", "command", "directory=dir_path").LeavesSandbox = t.args["additional_permissions"] != nil

@@ -53,6 +53,7 @@ func TestDenyRulesReachEveryAgentsTools(t *testing.T) {
 		{"gemini", "read_many_files", `{"include": ["vault/sub/**/*.md"]}`},
 		{"gemini", "grep_search", `{"pattern": "a", "dir_path": "vault/sub"}`},
 		{"gemini", "write_file", `{"file_path": "%64b/a", "content": ""}`},
+		{"gemini", "write_file", `{"file_path": "db/%ff%2F..%2F..%2Fa", "content": ""}`},
 		{"gemini", "web_fetch", `{"prompt": "Compare https://good.example and https://evil.example/a"}`},
 		{"gemini", "invoke_agent", `{"prompt": "a", "agent_name": "rogue"}`},
 		{"copilot", "run_in_terminal", `{"command": "rm a"}`},

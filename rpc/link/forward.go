@@ -58,6 +58,7 @@ type owner struct {
 
 // owners lists the open folders that hold the workspace: the deepest first, then the newer editor's.
 // A folder above one with settings of its own is left out, as its editor would not apply them.
+// So is the home folder above a project, as its editor would take every file for the workspace's.
 func owners(workspace string) []owner {
 	editors, _ := Editors()
 	if len(editors) == 0 {
@@ -76,14 +77,19 @@ func owners(workspace string) []owner {
 			}
 		}
 	}
-	for ; ; dir = filepath.Dir(dir) {
+	homePath, _ := os.UserHomeDir()
+	home, _ := os.Stat(homePath)
+	for above := false; ; above, dir = true, filepath.Dir(dir) {
 		here, _ := os.Stat(dir)
+		if above && (os.SameFile(here, home) || dir == filepath.Dir(dir)) {
+			return found
+		}
 		for i, identity := range identities {
 			if os.SameFile(here, identity) {
 				found = append(found, open[i])
 			}
 		}
-		if _, err := os.Lstat(filepath.Join(dir, ".qwen", "settings.json")); err == nil || dir == filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".qwen", "settings.json")); err == nil || os.SameFile(here, home) {
 			return found
 		}
 	}
