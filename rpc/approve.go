@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -52,7 +53,20 @@ func (s *server) approve(r *request) (any, error) {
 	if err := r.decode(&params); err != nil {
 		return nil, err
 	}
+	if err := checkNames(params.Session, params.Tool, params.Caller); err != nil {
+		return nil, err
+	}
 	return s.settle(r, &params)
+}
+
+// maxName bounds the names that are kept for as long as a session, and written in each of its records.
+const maxName = 1024
+
+func checkNames(names ...string) error {
+	if slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName }) {
+		return invalid("a sessionId, tool or agent is over the limit of %d bytes", maxName)
+	}
+	return nil
 }
 
 // settle judges a call and, when that is the editor's part, asks about it.
@@ -145,6 +159,9 @@ func (s *server) userMessage(r *request) (any, error) {
 	}
 	if params.Session == "" || params.Text == nil {
 		return nil, invalid("sessionId and text are required")
+	}
+	if err := checkNames(params.Session); err != nil {
+		return nil, err
 	}
 	s.engine.UserMessage(params.Session, *params.Text)
 	return nil, nil

@@ -1,6 +1,7 @@
 package rpc_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -119,6 +120,7 @@ func TestBadRequestsAreRefusedAndTheServerLives(t *testing.T) {
 		{approve, `{` + call + `,"input":{"command":"ls"},"ask":1}`},
 		{approve, `{` + call + `,"input":{"command":"ls"},"cwd":5}`},
 		{approve, `{` + call + `,"input":{"command":"ls"},"shell":"fish!"}`},
+		{approve, `{` + call + `,"input":{"command":"ls"},"agent":"` + strings.Repeat("a", 1025) + `"}`},
 		{"automode/check", `{}`},
 		{"automode/resolve", `{"id":"unknown","approved":true}`},
 		{"automode/resolve", `{"id":"x"}`},
@@ -135,7 +137,7 @@ func TestBadRequestsAreRefusedAndTheServerLives(t *testing.T) {
 		{"workspace/executeCommand", `{"command":"automode.trust","arguments":["/not/open"]}`},
 		{"textDocument/hover", `{"position":"here"}`},
 	} {
-		t.Run(c[0]+c[1], func(t *testing.T) {
+		t.Run(fmt.Sprintf("%s %.120s", c[0], c[1]), func(t *testing.T) {
 			expectCode(t, e.Start(c[0], jsonrpc2.RawMessage(c[1])).Wait(nil), jsonrpc2.InvalidParams)
 		})
 	}

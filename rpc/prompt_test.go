@@ -1,6 +1,7 @@
 package rpc_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"slices"
@@ -39,7 +40,7 @@ func TestAPromptIsInertShortAndShowsTheTail(t *testing.T) {
 		"'[ok](command:x) \u202e \x1b[2J'\necho '1: Reject'", strings.Repeat(" ", 5000), strings.Repeat("\n", 5000),
 		strings.Repeat("😀", 5000), strings.Repeat("\u200b", 5000), strings.Repeat("x ", 5000),
 	} {
-		pending := e.Start(approve, testbed.ShellCall("git push "+middle+"\n./TAIL.sh", inEditor, object{"agent": "[a](command:b)\n" + middle}))
+		pending := e.Start(approve, testbed.ShellCall("git push "+middle+"\n./TAIL.sh", inEditor, object{"agent": fmt.Sprintf("[a](command:b)\n%.200s", middle)}))
 		prompt := e.Prompt()
 		if len(utf16.Encode([]rune(prompt.Text))) >= 1000 || strings.ContainsAny(prompt.Text, "\n\x1b\u202e\u200b") || strings.Contains(prompt.Text, "](") {
 			t.Errorf("got %q", prompt.Text)

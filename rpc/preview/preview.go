@@ -4,7 +4,6 @@ package preview
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -50,7 +49,8 @@ func Of(call approval.Call, root string) Call {
 func (a argument) spread() (members []argument) {
 	var items []jsontext.Value
 	const longestName = 40 // It is repeated for each member.
-	if a.isString || len(a.name) > longestName || json.Unmarshal([]byte(a.text), &items) != nil || len(items) == 0 ||
+	if a.isString || !strings.HasPrefix(a.text, "[") || len(a.name) > longestName ||
+		json.Unmarshal([]byte(a.text), &items) != nil || len(items) == 0 ||
 		slices.ContainsFunc(items, func(item jsontext.Value) bool { return item.Kind() != '{' }) {
 		return []argument{a}
 	}
@@ -90,17 +90,17 @@ func arguments(input jsontext.Value) []argument {
 
 // ranked puts what a call acts on ahead of its other arguments, so that a cut does not take it.
 func ranked(args []argument, nameOf func(argument) string) []argument {
-	return slices.SortedStableFunc(slices.Values(args), func(a, b argument) int { return cmp.Compare(rank(nameOf(a)), rank(nameOf(b))) })
-}
-
-func rank(name string) int {
-	switch name {
-	case "command", "file_path", "notebook_path", "url":
-		return 0
-	case "directory", "path":
-		return 1
+	var first []argument
+	rest := make([]argument, 0, len(args))
+	for _, arg := range args {
+		switch nameOf(arg) {
+		case "command", "directory", "file_path", "notebook_path", "path", "url":
+			first = append(first, arg)
+		default:
+			rest = append(rest, arg)
+		}
 	}
-	return 2
+	return slices.Concat(first, rest)
 }
 
 func (c Call) isShell() bool {
