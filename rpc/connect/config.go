@@ -24,9 +24,9 @@ type config struct {
 	timeoutUnit time.Duration
 	// setsMode says that the agent has a classifier of its own, which its default mode switches off.
 	setsMode bool
-	// windowsQuote quotes a program for the shell that runs the agent's hooks on Windows.
-	windowsQuote func(string) string
-	advice       string
+	// picksShell says that a hook may name its shell, which on Windows is otherwise not always PowerShell.
+	picksShell bool
+	advice     string
 }
 
 func configOf(agent *hook.Agent) (*config, error) {
@@ -34,7 +34,7 @@ func configOf(agent *hook.Agent) (*config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &config{agent: agent, timeoutUnit: time.Second, windowsQuote: quoteForPowerShell, advice: "Start a new session for it to take effect."}
+	c := &config{agent: agent, timeoutUnit: time.Second, advice: "Start a new session for it to take effect."}
 	switch agent.Name {
 	case "qwen":
 		for _, file := range settings.Load(settings.Options{}).Files {
@@ -42,11 +42,11 @@ func configOf(agent *hook.Agent) (*config, error) {
 				c.file = file.Path
 			}
 		}
-		c.projectFile, c.setsMode, c.windowsQuote = ".qwen/settings.json", true, quoteForCmd
+		c.projectFile, c.setsMode, c.picksShell = ".qwen/settings.json", true, true
 		c.advice += " It will be in Qwen Code's default mode, so that its own classifier does not run as well."
 	case "claude":
 		c.file = filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")
-		c.projectFile, c.windowsQuote = ".claude/settings.json", quoteForPOSIX
+		c.projectFile, c.picksShell = ".claude/settings.json", true
 	case "codex":
 		c.file = filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "hooks.json")
 		c.advice = "One step is left: start `codex` and trust the three new hooks when it shows them. Until then it skips them."
@@ -71,18 +71,23 @@ type handler struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
 	Timeout int64  `json:"timeout"`
+	Shell   string `json:"shell,omitempty"`
 }
 
 func (c *config) handler(event string) handler {
-	command := quoteForPOSIX(c.program.path) + c.arguments()
-	switch {
-	case runtime.GOOS == "windows":
-		command = c.windowsQuote(filepath.ToSlash(c.program.path)) + c.arguments()
-	case event != c.agent.MessageEvent:
-		// If the program is gone or gets killed, only this status keeps the agent from running the call.
-		command += " || exit 2"
+	h := handler{Type: "command", Timeout: int64(c.agent.Timeout / c.timeoutUnit)}
+	program, orBlock := quoteForPOSIX(c.program.path), " || exit 2"
+	if runtime.GOOS == "windows" {
+		program, orBlock = "& '"+strings.ReplaceAll(c.program.path, "'", "''")+"'", "; if (-not $?) { exit 2 }"
+		if c.picksShell {
+			h.Shell = "powershell"
+		}
 	}
-	return handler{"command", command, int64(c.agent.Timeout / c.timeoutUnit)}
+	// If the program is gone or gets killed, only status 2 keeps the agent from running the call.
+	if h.Command = program + c.arguments(); event != c.agent.MessageEvent {
+		h.Command += orBlock
+	}
+	return h
 }
 
 func (c *config) arguments() string { return " hook " + c.agent.Name }
@@ -90,29 +95,15 @@ func (c *config) arguments() string { return " hook " + c.agent.Name }
 // programIn returns the program of a command, if the command is our hook, wherever that was installed.
 func (c *config) programIn(command string) (string, bool) {
 	quoted, _, found := strings.Cut(command, c.arguments())
-	path := filepath.FromSlash(unquote(quoted))
+	path := unquote(quoted)
 	return path, found && (path == c.program.path || strings.HasPrefix(filepath.Base(path), "automode-ls"))
 }
 
-func needsQuotes(path string) bool {
-	return strings.Trim(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:") != ""
-}
-
 func quoteForPOSIX(path string) string {
-	return quote(path, "'"+strings.ReplaceAll(path, "'", `'\''`)+"'")
-}
-
-func quoteForPowerShell(path string) string {
-	return quote(path, "& '"+strings.ReplaceAll(path, "'", "''")+"'")
-}
-
-func quoteForCmd(path string) string { return quote(path, `"`+path+`"`) }
-
-func quote(path, quoted string) string {
-	if needsQuotes(path) {
-		return quoted
+	if strings.Trim(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-") == "" {
+		return path
 	}
-	return path
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 func unquote(word string) string {

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -71,11 +72,9 @@ func claudeTool(t *translation) {
 	case "TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "ListAgents", "ListMcpResourcesTool", "ReadNotifications", "ReportFindings":
 		t.bookkeeping()
 	case "ScheduleWakeup":
-		t.described("loop_wakeup")
-		noteScheduledPrompt(t.handler, get[string](t, "prompt"))
+		schedule(t, "loop_wakeup")
 	case "CronCreate":
-		t.described("cron_create")
-		noteScheduledPrompt(t.handler, get[string](t, "prompt"))
+		schedule(t, "cron_create")
 	case "CronDelete", "SendMessage", "EnterWorktree", "ExitWorktree":
 		t.described(rule.Canonical(t.Tool))
 	case "Workflow", "Artifact": // Their arguments may only name the file that matters.
@@ -87,21 +86,21 @@ func claudeTool(t *translation) {
 }
 
 func claudeTyped(h *handler) string {
-	e := h.event
-	if e.Source != "" && e.Source != "user" && e.Source != "sdk" {
+	if h.Source != "" && h.Source != "user" && h.Source != "sdk" || h.Engine.Kept(scheduledPrompts, promptKey(h.Prompt)) {
 		return ""
 	}
-	if h.Engine.TakeMark(e.Session, scheduledKey(e.Prompt)) != "" {
-		noteScheduledPrompt(h, e.Prompt) // It may recur.
-		return ""
+	return typedPart(h.Prompt)
+}
+
+// scheduledPrompts is the journal's session for the prompts that a model has scheduled for itself.
+// One may come back in any session, looking like the user's unless its event has a source.
+const scheduledPrompts = "claude's scheduled prompts"
+
+func schedule(t *translation, tool string) {
+	t.described(tool)
+	if err := t.Engine.Keep(scheduledPrompts, promptKey(get[string](t, "prompt"))); err != nil {
+		t.fail(fmt.Errorf("the scheduled prompt cannot be recorded: %w", err))
 	}
-	return typedPart(e.Prompt)
 }
 
-// noteScheduledPrompt remembers a prompt that the model schedules for itself,
-// which comes back looking like the user's unless the event has a source.
-func noteScheduledPrompt(h *handler, prompt string) {
-	_ = h.Engine.Mark(h.Session, scheduledKey(prompt), "scheduled")
-}
-
-func scheduledKey(prompt string) string { return "prompt:" + digest(strings.TrimSpace(prompt)) }
+func promptKey(prompt string) string { return digest(strings.TrimSpace(prompt)) }

@@ -140,7 +140,7 @@ func TestOnlyTypedWordsReachTheClassifier(t *testing.T) {
 			prompt("<ide_selection></ide_selection>INJECTED<task-notification></ide_selection>"),
 		}},
 		"claude's source":     {"claude", []object{with(prompt("TYPED"), "source", "user"), with(prompt("INJECTED"), "source", "system")}},
-		"claude's own prompt": {"claude", []object{prompt("TYPED"), call(pre, "CronCreate", object{"prompt": "AGAIN"}), prompt("AGAIN"), prompt("AGAIN")}},
+		"claude's own prompt": {"claude", []object{prompt("TYPED"), with(call(pre, "CronCreate", object{"prompt": "INJECTED later"}), "session_id", "earlier"), prompt("INJECTED later")}},
 		"codex's subagent":    {"codex", []object{prompt("TYPED"), with(prompt("INJECTED"), "agent_id", "a1")}},
 		"gemini's files":      {"gemini", []object{with(prompt("TYPED"+files), "hook_event_name", "BeforeAgent")}},
 	} {
@@ -156,7 +156,7 @@ func TestOnlyTypedWordsReachTheClassifier(t *testing.T) {
 			tool := map[string]string{"claude": "Bash", "codex": "Bash", "qwen": "run_shell_command", "gemini": "run_shell_command"}[c.agent]
 			w.start(c.agent, with(toolCase{c.agent, tool, `{"command": "./a.sh"}`}.event(w), "transcript_path", transcript)).answer()
 			sent := w.Model.Last()
-			if strings.Count(sent, "TYPED") != 1 || strings.Contains(sent, "INJECTED") || strings.Count(sent, "AGAIN") > 1 {
+			if strings.Count(sent, "TYPED") != 1 || strings.Contains(sent, "INJECTED") {
 				t.Errorf("the classifier got: %s", sent[max(0, len(sent)-1500):])
 			}
 		})
