@@ -154,8 +154,8 @@ func BenchmarkOrdinary(b *testing.B) {
 
 // BenchmarkRepeated shows the cost per byte of 256 KiB built to make a scanner go back over its input.
 func BenchmarkRepeated(b *testing.B) {
-	for _, unit := range []string{"a", "token=", "token=/", "token='a;", "token: a.b:", "--token ", "sk-", "aaaaaaaaaaaaaaaaa.", "://a:", "$", "TOKEN=a ${", "curl -u", "BEGIN PRIVATE KEY", " "} {
-		text := strings.Repeat(unit, 256<<10/len(unit))
+	for _, unit := range []string{"a", "token=", "token=/", "token='a;", "token: a.b:", "--token ", "sk-", "aaaaaaaaaaaaaaaaa.", "://a:", "$", "TOKEN=a ${", "-u.", "BEGIN PRIVATE KEY", " "} {
+		text := "curl " + strings.Repeat(unit, 256<<10/len(unit))
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {

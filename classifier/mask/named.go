@@ -20,6 +20,8 @@ var passwordOptions = [...]struct{ program, option string }{
 	{"mysql", "-p"}, {"mysqldump", "-p"}, {"mysqladmin", "-p"}, {"mariadb", "-p"},
 }
 
+const longestUserName = 100
+
 // namedValues hides the literal value given to a secret's name: in an assignment, an option, a header, JSON or YAML.
 func namedValues(text string) string {
 	s := scanner{redaction: redaction{text: text}}
@@ -95,7 +97,7 @@ func (s *scanner) option(start, end int) {
 		switch {
 		case s.program == "curl":
 			user := skipQuote(s.text, span(s.text, value, func(c byte) bool { return c == '=' }))
-			colon := span(s.text, user, func(c byte) bool { return isWord(c) || c == '.' || c == '@' })
+			colon := span(s.text[:min(len(s.text), user+longestUserName)], user, func(c byte) bool { return isWord(c) || c == '.' || c == '@' })
 			if strings.HasPrefix(s.text[colon:], ":") && !strings.HasPrefix(s.text[attached:], "-") {
 				s.value(colon+1, false)
 			}
