@@ -18,6 +18,17 @@ import (
 // ErrInvalid is wrapped by the error for a call with a missing, ill-typed or duplicate field.
 var ErrInvalid = errors.New("invalid call")
 
+// maxName bounds the names that are written in each of a session's records.
+const maxName = 1024
+
+// CheckNames refuses a session's, tool's or agent's name that is too long. The error wraps ErrInvalid.
+func CheckNames(names ...string) error {
+	if slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName }) {
+		return fmt.Errorf("%w: a sessionId, tool or agent is over the limit of %d bytes", ErrInvalid, maxName)
+	}
+	return nil
+}
+
 // Call is a tool call, under Qwen Code's tool and argument names.
 //
 // One more tool, `multi_edit`, changes several files at once. Its input is

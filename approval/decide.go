@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"automode-ls/approval/effect"
 	"automode-ls/approval/journal"
@@ -47,6 +49,9 @@ func (e *Engine) Decide(ctx context.Context, folders []*settings.Snapshot, call 
 			result, err = t.conclude(), nil
 		}
 	}()
+	if err := CheckNames(call.Session, call.Tool, call.Agent); err != nil {
+		return Result{}, err
+	}
 	if err := t.prepare(folders); err != nil {
 		return Result{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
@@ -70,6 +75,8 @@ func (t *trial) prepare(folders []*settings.Snapshot) error {
 	switch {
 	case t.call.Session == "" && !t.call.DryRun:
 		return errors.New("sessionId is required")
+	case strings.ContainsRune(t.call.Session+t.call.Tool+t.call.Dir, utf8.RuneError):
+		return errors.New("sessionId, tool and cwd must be valid Unicode")
 	case len(folders) == 0:
 		return errors.New("there are no settings to judge by")
 	}

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"errors"
 	"os"
 	"sync"
 	"time"
@@ -148,6 +149,9 @@ func (e *Engine) record(id string, record *journal.Record) (err error) {
 
 func (e *Engine) recordIn(s *session.Session, record *journal.Record) error {
 	err := s.Record(record)
+	if e.options.ShortLived && e.options.StateDir == "" {
+		err = errors.New("there is no folder for it")
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.journalProblem = ""; err != nil {

@@ -2,6 +2,7 @@ package approval_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"os"
@@ -129,6 +130,9 @@ func TestAJournalThatCannotBeWrittenNeverSkipsACount(t *testing.T) {
 	w.expect(w.shell("ls"), allow, approval.ViaReadOnlyShell)
 	w.expect(w.shell("./a.sh"), ask, approval.ViaUnavailable)
 	w.expect(w.shell("./a.sh", headless), deny, approval.ViaUnavailable)
+
+	w.engine = approval.New(approval.Options{ShortLived: true})
+	w.expect(w.shell("./a.sh"), ask, approval.ViaUnavailable)
 
 	w.restart(false)
 	w.expect(w.shell("./a.sh"), allow, approval.ViaClassifier)
@@ -278,6 +282,18 @@ func TestInvalidCalls(t *testing.T) {
 			t.Errorf("%s %s: got %q, %v", c[0], c[1], result.Decision, err)
 		}
 	}
+}
+
+func TestLimitsJustUnderAndOver(t *testing.T) {
+	w := newWorld(t, nil)
+	text := strings.Repeat("a ", shell.MaxBytes/2)
+	w.expect(w.call("agent", object{"prompt": text}), allow, approval.ViaClassifier)
+	w.expect(w.call("agent", object{"prompt": text + "a"}), ask, approval.ViaTooLarge)
+	w.expect(w.call("read_file", object{"file_path": text + "a"}), ask, approval.ViaTooLarge)
+	changes := slices.Repeat([]object{{"file_path": "a.go"}}, 10_001)
+	w.expect(w.call("multi_edit", object{"changes": changes[1:]}), allow, approval.ViaWorkspaceEdit)
+	w.expect(w.call("multi_edit", object{"changes": changes}), ask, approval.ViaTooLarge)
+	w.expect(w.call("write_file", object{"file_path": "a.go", "content": json.RawMessage(`"half \ud83d"`)}), allow, approval.ViaWorkspaceEdit)
 }
 
 func TestAPanicIsAnAsk(t *testing.T) {

@@ -3,7 +3,6 @@ package rpc
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -50,23 +49,11 @@ type approveResult struct {
 
 func (s *server) approve(r *request) (any, error) {
 	var params approveParams
-	if err := r.decode(&params); err != nil {
-		return nil, err
-	}
-	if err := checkNames(params.Session, params.Tool, params.Caller); err != nil {
+	// Half an emoji in a file's new text is no reason to refuse an edit. The engine checks each field that it judges.
+	if err := r.decode(&params, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return nil, err
 	}
 	return s.settle(r, &params)
-}
-
-// maxName bounds the names that are kept for as long as a session, and written in each of its records.
-const maxName = 1024
-
-func checkNames(names ...string) error {
-	if slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName }) {
-		return invalid("a sessionId, tool or agent is over the limit of %d bytes", maxName)
-	}
-	return nil
 }
 
 // settle judges a call and, when that is the editor's part, asks about it.
@@ -160,7 +147,7 @@ func (s *server) userMessage(r *request) (any, error) {
 	if params.Session == "" || params.Text == nil {
 		return nil, invalid("sessionId and text are required")
 	}
-	if err := checkNames(params.Session); err != nil {
+	if err := approval.CheckNames(params.Session); err != nil {
 		return nil, err
 	}
 	s.engine.UserMessage(params.Session, *params.Text)

@@ -69,6 +69,14 @@ func under(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
+// Home returns the user's home folder, which is the account's when the environment names none.
+func Home() (string, error) {
+	if home := homeFolder(nil); home != "" {
+		return home, nil
+	}
+	return "", errors.New("there is no home folder: set HOME")
+}
+
 func homeFolder(getenv func(string) string) string {
 	var home string
 	if getenv != nil {

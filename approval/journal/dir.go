@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"automode-ls/settings"
 )
 
 // The journal keeps a session until it has been idle for MaxAge, and drops the longest idle first when it outgrows MaxBytes.
@@ -25,7 +27,7 @@ func Dir() (string, error) {
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
 		return filepath.Join(state, name), nil
 	}
-	home, err := os.UserHomeDir()
+	home, err := settings.Home()
 	switch {
 	case err != nil:
 		return "", err

@@ -18,11 +18,37 @@ func decodeArguments(input jsontext.Value) (arguments, error) {
 	if input.Kind() != '{' {
 		return arguments{}, errors.New("input must be an object")
 	}
-	var decoded arguments
-	if err := json.Unmarshal(input, &decoded.fields, jsontext.AllowInvalidUTF8(true)); err != nil {
+	decoded := arguments{fields: map[string]jsontext.Value{}}
+	if err := json.Unmarshal(input, &decoded, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return arguments{}, fmt.Errorf("input: %w", err)
 	}
 	return decoded, nil
+}
+
+// maxArguments is far above what any tool takes.
+const maxArguments = 1024
+
+// UnmarshalJSONFrom reads the object's members, and stops at the first one too many.
+func (a *arguments) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	for decoder.PeekKind() != '}' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		key := name.String()
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		if a.fields[key] = value.Clone(); len(a.fields) > maxArguments {
+			return fmt.Errorf("over the limit of %d arguments", maxArguments)
+		}
+	}
+	_, err := decoder.ReadToken()
+	return err
 }
 
 func (a *arguments) fail(err error) {

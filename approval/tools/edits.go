@@ -21,6 +21,7 @@ import (
 const (
 	// previewLength is how many characters of an edit's old and new text the model sees.
 	previewLength = 80
+	maxChanges    = 10_000
 	// The limits on working out which JSON keys change.
 	maxJSONBytes, maxJSONNesting, maxKeyDepth, maxKeys = 1 << 20, 5000, 4, 20
 )
@@ -43,6 +44,10 @@ func (a *Action) edit() {
 		var changes []jsontext.Value
 		if json.Unmarshal(a.input.fields["changes"], &changes, jsontext.AllowInvalidUTF8(true)) != nil || len(changes) == 0 {
 			a.input.fail(errors.New("input.changes must be a list of changes"))
+		}
+		if len(changes) > maxChanges {
+			a.TooLarge = fmt.Errorf("the edit is too large to judge: it is over the limit of %d changes", maxChanges)
+			return
 		}
 		var names []string
 		for _, raw := range changes {

@@ -10,6 +10,7 @@ import (
 
 	"automode-ls/approval/effect"
 	"automode-ls/approval/paths"
+	"automode-ls/approval/shell"
 )
 
 // use records a file effect and shows its path.
@@ -19,6 +20,9 @@ func (a *Action) use(name string, access effect.Access, tree *effect.Tree) {
 
 // touch records a file effect for each way that an agent may read the path, and returns it as the model sees it.
 func (a *Action) touch(name string, access effect.Access, tree *effect.Tree) (shown string) {
+	if len(name) > shell.MaxBytes {
+		return a.whole(name)
+	}
 	spellings := []string{name, strings.Trim(name, " \t\r\n\v\f\u00a0\ufeff"), strings.TrimSpace(name)}
 	if tidy := spellings[2]; paths.Native == paths.POSIX && strings.Contains(tidy, `\`) {
 		spellings = append(spellings, strings.ReplaceAll(tidy, `\`, ""), strings.ReplaceAll(tidy, `\`, "/"))

@@ -8,9 +8,6 @@ import (
 	"automode-ls/approval/shell"
 )
 
-// tooLargePreview is how many characters are kept of a command that is too large to judge.
-const tooLargePreview = 1000
-
 func (a *Action) runShell() {
 	a.Class, a.Partial = Shell, true
 	a.Command = a.input.required("command")
@@ -25,9 +22,6 @@ func (a *Action) runShell() {
 	a.Effects, a.TooLarge = shell.Analyze(a.Command, shell.Context{Dir: a.Dir, Home: a.call.Settings.Home, Dialect: dialect})
 	if a.TooLarge != nil {
 		a.Effects = &effect.Set{Unknown: a.TooLarge.Error()}
-		a.Entry.Text, _ = preview(a.Command, tooLargePreview)
-		a.Entry.Text += " [… cut]"
-		return
 	}
 	a.show(a.Command)
 	if dir := a.relative(a.Dir); dir != "." {

@@ -12,6 +12,7 @@ import (
 
 	"automode-ls/approval/effect"
 	"automode-ls/approval/paths"
+	"automode-ls/approval/shell"
 	"automode-ls/classifier"
 	"automode-ls/classifier/mask"
 	"automode-ls/settings"
@@ -84,7 +85,7 @@ func Parse(call Call) (*Action, error) {
 	}
 	a := &Action{Tool: rule.Canonical(call.Tool), Effects: &effect.Set{}, call: call, input: input}
 	a.Dir = a.absolute(cmp.Or(call.Settings.Root, call.Settings.Home), call.Dir)
-	a.Entry.Tool = mask.Secrets(a.Tool)
+	a.Entry.Tool = a.whole(a.Tool)
 	a.understand()
 	// An alias is a name for rules. A tool that goes by one is held to them, but we cannot vouch for it.
 	if a.Tool != call.Tool {
@@ -167,11 +168,26 @@ func (a *Action) relative(name string) string {
 	return name
 }
 
-func (a *Action) show(text string) { a.Entry.Text = mask.Secrets(text) }
+func (a *Action) show(text string) { a.Entry.Text = a.whole(text) }
+
+// tooLargePreview is how many characters are kept of a text that is too large to judge.
+const tooLargePreview = 1000
+
+// whole masks a text that the model must see all of. One longer than the longest command makes the call too large.
+func (a *Action) whole(text string) string {
+	if len(text) <= shell.MaxBytes {
+		return mask.Secrets(text)
+	}
+	if a.TooLarge == nil {
+		a.TooLarge = fmt.Errorf("an argument is too large to judge: it is over the limit of %d KiB", shell.MaxBytes>>10)
+	}
+	shown, _ := preview(text, tooLargePreview)
+	return shown + " [… cut]"
+}
 
 func (a *Action) showField(name, value string) {
 	if value != "" {
-		a.Entry.Fields = append(a.Entry.Fields, classifier.Field{Name: name, Value: mask.Secrets(value)})
+		a.Entry.Fields = append(a.Entry.Fields, classifier.Field{Name: name, Value: a.whole(value)})
 	}
 }
 
