@@ -30,7 +30,7 @@ type config struct {
 }
 
 func configOf(agent *hook.Agent) (*config, error) {
-	home, err := os.UserHomeDir()
+	home, err := settings.Home()
 	if err != nil {
 		return nil, err
 	}

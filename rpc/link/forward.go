@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"automode-ls/rpc/hook"
+	"automode-ls/settings"
 )
 
 // Forward gives the request to the editor that owns its workspace. It returns hook.ErrNoEditor if
@@ -77,7 +78,7 @@ func owners(workspace string) []owner {
 			}
 		}
 	}
-	homePath, _ := os.UserHomeDir()
+	homePath, _ := settings.Home()
 	home, _ := os.Stat(homePath)
 	for above := false; ; above, dir = true, filepath.Dir(dir) {
 		here, _ := os.Stat(dir)

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"automode-ls/rpc/hook"
+	"automode-ls/settings"
 )
 
 const (
@@ -33,7 +34,7 @@ type response struct {
 // Dir returns the folder that agents' hooks and editors share, which may not exist yet.
 // It depends on the home folder alone, because the two seldom have the same environment.
 func Dir() (string, error) {
-	home, err := os.UserHomeDir()
+	home, err := settings.Home()
 	if err != nil {
 		return "", err
 	}
