@@ -22,15 +22,15 @@ func (w *walker) builtin(args []program.Arg, result *program.Result, input progr
 	before := w.state
 	switch name {
 	case ":", "wait":
-		if name == "wait" && len(operands) > 0 {
-			result.Refuse("wait may assign a variable")
+		if name == "wait" && len(operands) > 0 && (len(operands) > 1 || !operands[0].IsNumber()) {
+			result.RefuseAsCode("wait may assign a variable", operands[0].Source)
 		}
 	case "cd", "chdir", "pushd", "popd":
 		after.ok.dirs = w.changeDirectory(name, operands, result)
 		return true
 	case "exit", "break", "continue":
 		if len(operands) > 1 || len(operands) == 1 && !operands[0].IsNumber() {
-			result.Refuse(name + " may evaluate its argument")
+			result.RefuseAsCode(name+" may evaluate its argument", operands[0].Source)
 		} else if name == "exit" && (len(operands) == 0 || operands[0].Known() && isStatus(operands[0].Text)) {
 			after.ok.unreachable, after.failed.unreachable = true, true
 		}
@@ -155,7 +155,7 @@ func (w *walker) read(operands []program.Arg, result *program.Result, input prog
 		if (option == "-d" || option == "-rd") && len(operands) > 0 && operands[0].Known() && operands[0].Text == "" {
 			operands, null = operands[1:], true
 		} else if option != "-r" {
-			result.Refuse("read " + option + " is not known to be harmless")
+			result.RefuseAsCode("read "+option+" is not known to be harmless", option)
 		}
 	}
 	for _, name := range operands {

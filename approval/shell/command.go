@@ -81,7 +81,9 @@ func (w *walker) run(args []program.Arg, source string, result *program.Result, 
 			result.Traits |= effect.Opaque
 		}
 	}
-	if len(args) > 0 && !w.builtin(args, result, input, &after) {
+	if len(args) == 0 || w.builtin(args, result, input, &after) {
+		result.Traits |= effect.ReadOnly
+	} else {
 		program.Judge(result, args, w.site(), input)
 		after.output = result.Output
 	}
@@ -107,8 +109,8 @@ func (w *walker) emit(command effect.Command, result *program.Result) int {
 		result.Refuse(w.refusal)
 	}
 	command.Parent, command.Files, command.Extras = w.parent, result.Files, result.Extras
-	if command.Traits, command.Why = result.Traits, result.Why; result.Why == "" {
-		command.Traits |= effect.ReadOnly
+	if command.Traits, command.Why = result.Traits, result.Why; result.Why != "" {
+		command.Traits &^= effect.ReadOnly
 	}
 	if len(w.state.dirs) == 1 {
 		command.Dir = w.state.dirs[0]
@@ -163,8 +165,7 @@ func (w *walker) assignment(result *program.Result, assign *syntax.Assign, args 
 	switch {
 	case len(args) == 0:
 		if !w.assign(name, value) {
-			result.Refuse("it sets " + name)
-			result.Extras = append(result.Extras, source)
+			result.RefuseAsCode("it sets "+name, source)
 		}
 	case name == "IFS" && args[0].Text == "read" && value.Known() && strings.Trim(value.Text, "\n\t ,:;=|") == "":
 	default:
@@ -211,8 +212,7 @@ func (w *walker) environment(result *program.Result, setting program.Arg) bool {
 	if setting.Known() && variable.Harmless(name, value) {
 		return true
 	}
-	result.Refuse("it sets " + name)
-	result.Extras = append(result.Extras, setting.Source)
+	result.RefuseAsCode("it sets "+name, setting.Source)
 	namesCommand := slices.ContainsFunc([]string{"_COMMAND", "PAGER", "EDITOR", "VISUAL", "_DIFF", "ASKPASS", "BROWSER"},
 		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 	if namesCommand {

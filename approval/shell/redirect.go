@@ -14,7 +14,7 @@ func (w *walker) compoundRedirections(stmt *syntax.Stmt) {
 	if len(stmt.Redirs) == 0 {
 		return
 	}
-	var result program.Result
+	result := program.Result{Traits: effect.ReadOnly}
 	input := w.input
 	w.redirections(&result, stmt, &input)
 	w.input = input
@@ -115,7 +115,7 @@ func (w *walker) outputRedirection(result *program.Result, redirect *syntax.Redi
 func (w *walker) hereDocument(redirect *syntax.Redirect) program.Stream {
 	written := w.text(redirect.Word)
 	delimiter := strings.Trim(written, `'"\`)
-	if delimiter == "" || strings.ContainsAny(delimiter, "'\"\\$`\n") {
+	if !redirect.ClosePos.IsValid() || delimiter == "" || strings.ContainsAny(delimiter, "'\"\\$`\n") {
 		w.unknown("shells may differ on where the here-document " + written + " ends")
 	}
 	stream := program.Stream{Piped: true, Exact: true}

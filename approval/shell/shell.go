@@ -161,11 +161,11 @@ func (w *walker) script(text string) {
 	start := w.state
 	if err == nil {
 		w.list(file.Stmts)
-		// The parser skips or splits at some control characters that a shell takes for text.
-		if !strings.ContainsAny(text, "\x00\r") {
+		// The parser reads these otherwise than a shell does.
+		if !strings.ContainsAny(text, "\x00\r") && !strings.Contains(text, "\\\\\\\n") {
 			return
 		}
-		err = errors.New("it holds a carriage return or a zero byte")
+		err = errors.New("it holds a carriage return, a zero byte, or a line continued after a backslash")
 	}
 	w.unknown("the command does not parse: " + err.Error())
 	w.state = start

@@ -220,7 +220,7 @@ func (w *walker) bashOnly(what string) {
 
 // keyword reports a construct that stands for a command but runs none.
 func (w *walker) keyword(name string, node syntax.Node) {
-	w.emit(effect.Command{Args: []effect.Word{{Text: name}}, Source: w.text(node)}, &program.Result{})
+	w.emit(effect.Command{Args: []effect.Word{{Text: name}}, Source: w.text(node)}, &program.Result{Traits: effect.ReadOnly})
 }
 
 func (w *walker) ifClause(clause *syntax.IfClause) {

@@ -233,6 +233,8 @@ func (w *walker) unquotedParts(b *builder, parts []syntax.WordPart) {
 			}
 			if w.checkLiteral(text, false, i < len(parts)-1); i == 0 {
 				text = w.tilde(b, text, len(parts) == 1)
+			} else if !b.started && strings.HasPrefix(text, "~") {
+				b.addValue(anything, "", true) // zsh expands a tilde after an empty expansion
 			}
 			for before, after, found := strings.Cut(text, `\`); found && after != ""; before, after, found = strings.Cut(text, `\`) {
 				b.add(before, false)

@@ -23,22 +23,19 @@ func (j *judge) printf() {
 	if len(args) > 0 && args[0].is("--") {
 		args = args[1:]
 	} else if len(args) > 0 && args[0].looksLikeOption() && !strings.HasPrefix(args[0].Text, "--") {
-		j.Refuse("printf may assign a variable")
+		j.RefuseAsCode("printf may assign a variable", args[0].Source)
 	}
 	if len(args) == 0 {
 		return
 	}
 	numeric, ok := conversions(args[0].Text)
 	if !ok || !args[0].Known() {
-		j.Refuse("the format of printf may assign a variable")
+		j.RefuseAsCode("the format of printf may assign a variable", args[0].Source)
 	}
-	shifted := false
+	shifted, anyNumeric := false, ok && slices.Contains(numeric, true)
 	for i, arg := range args[1:] {
-		if !slices.Contains(numeric[:min(len(numeric), maxItems)], true) {
-			break
-		}
-		if shifted = shifted || arg.Many; (shifted || numeric[i%len(numeric)]) && !arg.IsNumber() && !isDecimal(arg) {
-			j.Refuse("printf may evaluate " + arg.Source)
+		if shifted = shifted || arg.Many; anyNumeric && (shifted || numeric[i%len(numeric)]) && !arg.IsNumber() && !isDecimal(arg) {
+			j.RefuseAsCode("printf may evaluate "+arg.Source, arg.Source)
 		}
 	}
 	j.Output.Text = strings.ReplaceAll(strings.ReplaceAll(texts(args), `\n`, "\n"), "%s", "")
@@ -52,7 +49,7 @@ func conversions(format string) (numeric []bool, ok bool) {
 		// zsh expands escapes before it looks for conversions.
 		at := strings.IndexAny(format, `%\`)
 		if at < 0 || at == len(format)-1 {
-			return numeric, len(numeric) <= maxItems
+			return numeric, true
 		}
 		if format[at] == '\\' {
 			if strings.IndexByte("uU%", format[at+1]) >= 0 || slices.ContainsFunc([]string{"x25", "45", "045"}, func(code string) bool {
@@ -90,7 +87,7 @@ func (j *judge) test() {
 			j.hiddenOption(&arg)
 		case next == nil || next.IsNumber() && !next.Many || next.Known() && isTestOperator(next.Text):
 		case arg.is("-v") || arg.is("-R") || arg.is("-t") || arg.Dashed || arg.Dynamic && strings.HasPrefix(arg.Text, "-"):
-			j.Refuse(j.name + " may evaluate " + next.Source)
+			j.RefuseAsCode(j.name+" may evaluate "+next.Source, next.Source)
 		}
 	}
 }

@@ -92,7 +92,7 @@ func (j *judge) use(arg Arg, access effect.Access, tree *effect.Tree) {
 func (j *judge) showsNoContents() bool { return j.entry != nil && j.entry.Marks.Has(table.Counts) }
 
 func (j *judge) usePath(name string, access effect.Access, tree *effect.Tree) {
-	if name == "" || name == "-" && access == effect.Read || IsStream(name) || name == "/dev/stdin" && access == effect.Read {
+	if name == "" || name == "-" && access == effect.Read || IsStream(name) || name == "/dev/stdin" && access == effect.Read && tree == nil {
 		return
 	}
 	for _, dir := range j.Dirs {

@@ -39,10 +39,10 @@ func (j *judge) git(roles []value) {
 	if j.has(table.Diffs) {
 		use |= gitrepo.Diffs
 	}
-	site, first := j.Site, len(j.Files)
+	site, first, atTop := j.Site, len(j.Files), false
 	for i, dir := range site.Dirs {
 		report := j.repository(dir, use)
-		if report.Hazard != "" {
+		if atTop = len(site.Dirs) == 1 && report.Top == dir; report.Hazard != "" {
 			j.Refuse(report.Hazard)
 		}
 		if j.Dirs = site.Dirs[i : i+1]; j.entry.Takes(table.Revision) {
@@ -59,6 +59,9 @@ func (j *judge) git(roles []value) {
 	case !j.keepsLines():
 	case j.has(table.PrintsNames):
 		j.Output.Names = j.names(j.Files[first:], nil)
+	case j.name == "git diff" && atTop && slices.ContainsFunc(j.args, func(arg Arg) bool { return arg.is("--name-only") }):
+		// The names come from history, so the disk cannot show that they are plain.
+		j.Output.Names = &Names{places: []effect.File{{Path: j.Dirs[0], Tree: &effect.Tree{SkipsIgnored: true}}}, dirs: j.Dirs, checked: true}
 	case j.has(table.PrintsHashes) && !slices.ContainsFunc(j.operands, func(arg Arg) bool { return !isPlainRevision(arg) }):
 		// rev-parse prints a word that it cannot resolve as it is.
 		j.Output.Kind = Hashes
@@ -208,8 +211,7 @@ func (j *judge) gitConfig() {
 		}
 		return
 	}
-	j.Refuse("git config changes the configuration")
-	j.Extras = append(j.Extras, "git config "+Sources(j.operands))
+	j.RefuseAsCode("git config changes the configuration", "config "+Sources(j.operands[:min(1, len(j.operands))]))
 	switch at := slices.IndexFunc(j.values, func(v value) bool { return v.role == table.Load }); {
 	case at >= 0:
 		j.use(j.values[at].Arg, effect.Write, nil)

@@ -102,8 +102,7 @@ func (j *judge) hiddenOption(arg *Arg) {
 		j.Files = append(j.Files, effect.File{Access: effect.Read})
 		return
 	}
-	j.Refuse(arg.Source + " may expand to an option of " + j.name)
-	j.Extras = append(j.Extras, arg.Source)
+	j.RefuseAsCode(arg.Source+" may expand to an option of "+j.name, arg.Source)
 }
 
 // subcommand moves on to the entry that a word names, if there is one.

@@ -87,7 +87,7 @@ type Result struct {
 	Files  []effect.File
 	Hosts  []string
 	Extras []string
-	// Traits never holds ReadOnly: the command is read-only when Why is empty.
+	// Traits holds ReadOnly once the program itself is proven so. Any Why overrules that.
 	Traits      effect.Trait
 	Why, Secret string
 	// Settings holds the NAME=value words that go into the environment of Children.
@@ -117,6 +117,12 @@ func (r *Result) Refuse(why string) {
 	}
 }
 
+// RefuseAsCode is Refuse for a word that may run code or set a variable, which no wildcard covers.
+func (r *Result) RefuseAsCode(why, source string) {
+	r.Refuse(why)
+	r.Extras = append(r.Extras, source)
+}
+
 // judge holds the work on one command.
 type judge struct {
 	*Result
@@ -135,7 +141,7 @@ func Judge(result *Result, args []Arg, site Site, input Stream) {
 		return
 	}
 	if j.isQuery() {
-		j.checkPins()
+		j.prove()
 		return
 	}
 	switch j.entry.Name {
@@ -170,11 +176,7 @@ func (j *judge) identify(program Arg) {
 	if !program.Known() {
 		j.name = program.Source
 		j.Refuse("the program is known only at run time")
-		if program.Matches != nil {
-			j.Children = append(j.Children, Child{Args: append([]Arg{Literal(program.Matches[0])}, j.args...), Dirs: j.Dirs})
-		} else if program.Many && len(j.args) > 0 {
-			j.Children = append(j.Children, Child{Args: j.args, Dirs: j.Dirs, Input: j.input})
-		}
+		j.guessProgram(program)
 		return
 	}
 	cut := strings.LastIndexAny(program.Text, `/\`) + 1
@@ -235,7 +237,7 @@ func (j *judge) conclude() {
 	case j.unlisted != "":
 		j.Refuse(j.name + " " + j.unlisted + " is not known to be harmless")
 	default:
-		j.checkPins()
+		j.prove()
 	}
 	if marks.Has(table.Deletes) {
 		j.Traits |= effect.Deletes
@@ -258,8 +260,9 @@ func (j *judge) conclude() {
 	}
 }
 
-// checkPins refuses a program that a file in or above the working directory may redirect.
-func (j *judge) checkPins() {
+// prove marks the program read-only, unless a file in or above the working directory may redirect it.
+func (j *judge) prove() {
+	j.Traits |= effect.ReadOnly
 	if j.entry.PinnedBy == nil {
 		return
 	}

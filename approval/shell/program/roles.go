@@ -290,8 +290,9 @@ func (j *judge) setting(v *value) {
 	if !found {
 		name, text, _ = strings.Cut(v.Text, " ")
 	}
-	j.Refuse(j.name + " is given the setting " + name)
-	j.Extras = append(j.Extras, strings.TrimSpace(v.option+" "+v.Source))
+	if j.Refuse(j.name + " is given the setting " + name); j.entry.Name != "alias" && !j.marks.Has(table.Runs) {
+		j.Extras = append(j.Extras, v.option+" "+v.Source)
+	}
 	text, isShell := strings.CutPrefix(text, "!")
 	if !isShell && strings.HasPrefix(name, "alias.") {
 		text = "git " + text

@@ -22,7 +22,8 @@ func (j *judge) transfer(roles []value, tree *effect.Tree) {
 		}
 	}
 	if j.has(table.Extracts) && !j.has(table.Lists) {
-		j.use(target, effect.Write, &effect.Tree{})
+		j.use(target, effect.Write, nil)
+		j.Files = append(j.Files, effect.File{Access: effect.Write})
 	}
 	if j.has(table.Saves) && !j.has(table.Diverts) {
 		for _, url := range j.operandsWith(roles, table.Host) {

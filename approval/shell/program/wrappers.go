@@ -22,6 +22,23 @@ func (j *judge) runCommand() {
 	}
 }
 
+// guessProgram adds what a word may turn out to run: a match of its glob, the name that ends
+// $(which name) or ${x:-name}, or the next word if this one is empty.
+func (j *judge) guessProgram(program Arg) {
+	name := strings.TrimRight(program.Text, ")}`")
+	if at := strings.LastIndexAny(name, " /-="); program.Matches != nil {
+		name = program.Matches[0]
+	} else if name = name[at+1:]; at < 0 || strings.Contains(name, "$") {
+		name = ""
+	}
+	if name != "" {
+		j.Children = append(j.Children, Child{Args: append([]Arg{Literal(name)}, j.args...), Dirs: j.Dirs})
+	}
+	if program.mayVanish() && len(j.args) > 0 {
+		j.Children = append(j.Children, Child{Args: j.args, Dirs: j.Dirs, Input: j.input})
+	}
+}
+
 // runAfterOptions adds a guess at a wrapper's command: the words from the first that is no option.
 func (j *judge) runAfterOptions(args []Arg) {
 	if at := slices.IndexFunc(args, func(arg Arg) bool { return !arg.looksLikeOption() }); at >= 0 {
@@ -56,16 +73,14 @@ func (j *judge) shell() {
 			harmless, args = harmless && args[0].is("pipefail"), args[1:]
 		}
 		if !harmless || !option.Known() {
-			j.Refuse(j.name + " " + text + " is not known to be harmless")
-			j.Extras = append(j.Extras, option.Source)
+			j.RefuseAsCode(j.name+" "+text+" is not known to be harmless", option.Source)
 		}
 	}
 	child := Child{Dirs: j.Dirs, Posix: j.name != "bash" && j.name != "zsh"}
 	if inline && len(args) > 0 {
 		child.Script, child.Input = args[0].Text, Stream{Piped: j.input.Piped}
 		if !args[0].Known() {
-			j.Refuse("the script of " + j.name + " is known only at run time")
-			j.Extras = append(j.Extras, args[0].Source)
+			j.RefuseAsCode("the script of "+j.name+" is known only at run time", args[0].Source)
 		}
 		j.Children = append(j.Children, child)
 		j.shellParameters(child.Script, args[1:])

@@ -34,7 +34,7 @@ const (
 	InPlace                       // writes the files that it would read
 	Saves                         // saves a download under its own name
 	Diverts                       // does not put a download or a copy under its own name
-	Extracts                      // unpacks files into the target folder
+	Extracts                      // writes files that its input names
 	Lists                         // only lists: it opens no file, and its operands are patterns
 	Patternless                   // no operand is a pattern or a script
 	Counts                        // prints numbers or metadata, never contents
