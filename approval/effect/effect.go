@@ -17,7 +17,7 @@ type Set struct {
 	// a function definition, an assignment that changes what later commands do. No allow rule
 	// with a wildcard covers such a call. It is empty when the whole call was understood.
 	Unknown string
-	// Secret names a secret that the call reads other than through a file, such as a variable.
+	// Secret names a secret that the call reads other than through a file: a variable's name, or a few words.
 	Secret string
 }
 

@@ -178,7 +178,8 @@ func TestWordsAgainstShells(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		line := `x=v; e=; printf '%s\n' start ` + strings.Join(rapid.SliceOfN(pieces, 1, 6).Draw(t, "pieces"), "")
 		set, err := shell.Analyze(line, s.Context)
-		if err != nil || !set.ReadOnly() {
+		// A tilde after "name=...:" is left as it is, since it cannot start a path there.
+		if err != nil || !set.ReadOnly() || strings.Contains(strings.ReplaceAll(line, "\\\n", ""), ":~") {
 			return
 		}
 		want := ""

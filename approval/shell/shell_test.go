@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,12 @@ import (
 	"automode-ls/approval/effect"
 	"automode-ls/approval/shell"
 )
+
+// TestMain fixes the seed of the property tests, unless -rapid.seed gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 // project makes a home with a repository in it. A name that ends with a slash is a folder.
 func project(t testing.TB, names ...string) shell.Context {

@@ -228,7 +228,7 @@ func (w *walker) unquotedParts(b *builder, parts []syntax.WordPart) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text := part.Value
-			if opened += strings.Count(text, "{") - strings.Count(text, `\{`) - strings.Count(text, "}"); opened < 0 && b.splits && !strings.HasSuffix(text, `\}`) {
+			if opened += braceBalance(text); opened < 0 && b.splits {
 				w.unknown("zsh may end a block at " + text)
 			}
 			if w.checkLiteral(text, false, i < len(parts)-1); i == 0 {
@@ -255,6 +255,21 @@ func (w *walker) unquotedParts(b *builder, parts []syntax.WordPart) {
 		}
 	}
 	w.spend(b.text.Len() / 4)
+}
+
+// braceBalance returns how many more braces the unquoted text opens than it closes.
+func braceBalance(text string) (balance int) {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '{':
+			balance++
+		case '}':
+			balance--
+		}
+	}
+	return balance
 }
 
 // quotedParts adds the inside of double quotes or a here-document, where a backslash escapes only some characters.
@@ -313,7 +328,7 @@ func isNameByte(c byte) bool {
 
 // tilde expands the start of a word, and returns the rest of its first literal.
 func (w *walker) tilde(b *builder, text string, whole bool) string {
-	if name, value, found := strings.Cut(text, "="); found && b.splits && strings.HasPrefix(value, "~/") && syntax.ValidName(name) {
+	if name, value, found := strings.Cut(text, "="); found && b.splits && strings.HasPrefix(value, "~") && syntax.ValidName(name) {
 		b.add(name+"=", true)
 		text = value
 	}
@@ -345,7 +360,7 @@ func (w *walker) singleQuoted(part *syntax.SglQuoted) string {
 		if !found || after == "" {
 			break
 		}
-		if rest = after[1:]; !strings.Contains(`abefnrtv\"`, after[:1]) && !strings.HasPrefix(after, "033") && !strings.HasPrefix(after, "x1b") {
+		if rest = after[1:]; strings.IndexByte(`abefnrtv\"`, after[0]) < 0 && !strings.HasPrefix(after, "033") && !strings.HasPrefix(after, "x1b") {
 			w.unknown(`shells may differ on $'\` + after[:1] + `'`)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/gcfg/v2"
@@ -104,13 +105,16 @@ func (v variable) hazard() Use {
 		}
 	case section == "hook" || v.key == "status.submodulesummary":
 		return Index
+	case v.key == "blame.ignorerevsfile" && !strings.HasSuffix(v.value, "ignore-revs"):
+		return Diffs // git prints a line of the file that is not a commit
 	case v.key == "diff.submodule" && v.value != "short":
 		return Diffs
 	}
 	switch v.key {
-	case "core.fsmonitor", "extensions.partialclone", "remote.*.promisor", "remote.*.partialclonefilter":
+	case "core.fsmonitor", "extensions.partialclone", "remote.*.promisor", "remote.*.partialclonefilter",
+		"core.usebuiltinfsmonitor", "core.virtualfilesystem", "core.usegvfshelper":
 		return Any
-	case "filter.*.clean", "filter.*.smudge", "filter.*.process":
+	case "filter.*.clean", "filter.*.smudge", "filter.*.process", "lfs.*.clean", "lfs.*.smudge":
 		return Index
 	case "diff.external", "diff.*.command", "diff.*.textconv", "log.showsignature", "log.diffmerges":
 		return Diffs
@@ -120,12 +124,7 @@ func (v variable) hazard() Use {
 
 // ChecksSignatures reports whether a format or a sort key may make git run the signing program.
 func ChecksSignatures(format string) bool {
-	for _, sign := range [...]string{"%G", "%+G", "%-G", "% G", "(signature", "*signature", "signature:"} {
-		if strings.Contains(format, sign) {
-			return true
-		}
-	}
-	return strings.TrimLeft(format, "-") == "signature"
+	return slices.ContainsFunc([]string{"%G", "%+G", "%-G", "% G", "signature"}, func(sign string) bool { return strings.Contains(format, sign) })
 }
 
 type parsedConfig struct {
@@ -143,6 +142,9 @@ func parse(file string) ([]variable, error) {
 	}
 	if known, found := configs.get(file); found && bytes.Equal(known.data, data) {
 		return known.variables, nil
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New(file + " holds a zero byte") // git would cut a name short there
 	}
 	var variables []variable
 	err = gcfg.ReadWithOptions(bytes.NewReader(data), gcfg.WithCallback(func(e gcfg.Event) error {

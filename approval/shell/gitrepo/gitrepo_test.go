@@ -43,6 +43,8 @@ func TestSettings(t *testing.T) {
 		"\ufeff[Core]\r\n\tFSMonitor = ./x\r\n":    everything,
 		"[core]\nfsmonitor\n":                      everything,
 		"[core] fsmonitor = x\n":                   everything,
+		"[core \"fsmonitor\x00\"]\na = x\n":        everything,
+		"[lfs \"extension.a\"]\nclean = x\n":       gitrepo.Index,
 		"[core\n":                                  everything,
 		"[remote \"o\"]\npromisor = true\n":        everything,
 		"[extensions]\npartialClone = o\n":         everything,

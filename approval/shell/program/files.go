@@ -204,6 +204,9 @@ func (j *judge) tree() *effect.Tree {
 		}
 		// A file that matches a glob is searched even if it is hidden or ignored.
 		tree.SkipsHidden, tree.SkipsIgnored = false, false
+		if at := strings.LastIndexAny(v.Text, "*?"); at >= 0 && !j.has(table.Skips) {
+			v.Text = "*" + v.Text[at+1:] // BSD grep matches the whole path too
+		}
 		names := baseGlobs(v.Arg)
 		narrows = narrows && names != nil && (tree.Names != nil || !v.earlier.Has(table.Excludes))
 		tree.Names = append(tree.Names, names...)

@@ -62,7 +62,7 @@ func (j *judge) git(roles []value) {
 	case j.name == "git diff" && atTop && slices.ContainsFunc(j.args, func(arg Arg) bool { return arg.is("--name-only") }):
 		// The names come from history, so the disk cannot show that they are plain.
 		j.Output.Names = &Names{places: []effect.File{{Path: j.Dirs[0], Tree: &effect.Tree{SkipsIgnored: true}}}, dirs: j.Dirs, checked: true}
-	case j.has(table.PrintsHashes) && !slices.ContainsFunc(j.operands, func(arg Arg) bool { return !isPlainRevision(arg) }):
+	case j.has(table.PrintsHashes) && j.beforeDashes < 0 && !slices.ContainsFunc(j.operands, func(arg Arg) bool { return !isPlainRevision(arg) }):
 		// rev-parse prints a word that it cannot resolve as it is.
 		j.Output.Kind = Hashes
 	}

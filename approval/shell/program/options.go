@@ -54,14 +54,13 @@ func (j *judge) parse(args []Arg) {
 			used = j.takeOperand(args)
 		case arg.is("--"):
 			optionsEnded, j.beforeDashes = true, len(j.operands)
+			j.noteLate(args[:1])
 		case j.mayHideOption(arg):
 			j.hiddenOption(arg)
 			used = j.takeOperand(args)
 		case arg.looksLikeOption():
 			used, hasOptions = j.option(args), true
-			if len(j.operands) > 0 && j.entry.Marks.Has(table.Ordered) {
-				j.late, j.operands = true, append(j.operands, args[:used]...)
-			}
+			j.noteLate(args[:used])
 		case j.subcommand(arg, hasOptions):
 			hasOptions = false
 		default:
@@ -69,6 +68,13 @@ func (j *judge) parse(args []Arg) {
 			optionsEnded = j.entry.Marks.Has(table.Interprets) && !j.entry.Marks.Has(table.Words)
 		}
 		args = args[used:]
+	}
+}
+
+// noteLate counts the words of an option as operands too, where some version would.
+func (p *parsed) noteLate(words []Arg) {
+	if len(p.operands) > 0 && p.entry.Marks.Has(table.Ordered) {
+		p.late, p.operands = true, append(p.operands, words...)
 	}
 }
 
@@ -214,6 +220,9 @@ func (j *judge) cluster(args []Arg) int {
 			if i+1 == len(text) && !option.Attached {
 				j.hiddenOption(arg) // an empty value would make the next word the value
 			}
+			if j.entry.Marks.Has(table.Skips) && strings.HasPrefix(text[i+1:], "=") {
+				i++ // rg and fd accept -g=value
+			}
 			return j.record(name, option, args, i+1)
 		default:
 			return j.record(name, option, args, -1)
@@ -261,7 +270,7 @@ func (j *judge) record(name string, option table.Option, args []Arg, offset int)
 		switch {
 		case i == 0 && offset >= 0:
 			v.Arg = args[0].from(offset)
-			if v.Many || j.entry.Marks.Has(table.Separate) && name[1] != '-' && !isDigits(v.Text) {
+			if v.Many || j.entry.Marks.Has(table.Separate) && name[1] != '-' && (role != table.Number || !isDigits(v.Text)) {
 				j.hiddenOption(&args[0])
 			}
 		case option.Attached:

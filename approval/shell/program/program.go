@@ -230,7 +230,7 @@ func (j *judge) isQuery() bool {
 func (j *judge) conclude() {
 	marks := j.allMarks()
 	switch {
-	case !marks.Has(table.ReadOnly), !j.entry.Marks.Has(table.ReadOnly) && j.late:
+	case !marks.Has(table.ReadOnly), !j.entry.Marks.Has(table.ReadOnly) && (j.late || j.beforeDashes >= 0):
 		j.Refuse(j.name + " is not known to be read-only")
 	case marks.Has(table.Unsafe | table.Runs | table.Deletes | table.Network | table.Privileged | table.InPlace):
 		j.Refuse(j.name + " has an option that does more than read")

@@ -197,6 +197,8 @@ func (j *judge) special(roles []value) {
 		j.awkOperands(j.operandsWith(roles, table.Read))
 	case name == "strings" && strings.Contains(texts(j.args), "@"):
 		j.Refuse("strings takes its arguments from a file after @")
+	case name == "date" && slices.ContainsFunc(j.values, func(v value) bool { return v.option == "-d" && v.Known() && v.IsNumber() }):
+		j.Refuse("date -d with a number sets the time zone on BSD")
 	case name == "xargs":
 		j.xargs()
 	case name == "parallel":

@@ -117,19 +117,21 @@ func (j *judge) foreignShell() {
 		if option == "" || len(option) == len(arg.Text) {
 			continue
 		}
-		if strings.HasPrefix("encodedcommand", option) && i+1 < len(j.args) {
+		if abbreviates(option, "encodedcommand") && i+1 < len(j.args) {
 			if wide, err := base64.StdEncoding.DecodeString(j.args[i+1].Text); err == nil {
 				words = []Arg{Literal(strings.ReplaceAll(string(wide), "\x00", ""))}
 				break
 			}
 		}
-		if option == "k" || strings.HasPrefix("command", option) {
+		if option == "k" || abbreviates(option, "command") {
 			words = j.args[i+1:]
 			break
 		}
 	}
 	j.Children = append(j.Children, Child{Script: texts(words) + "\n" + j.input.Text, Dirs: j.Dirs, Foreign: true})
 }
+
+func abbreviates(short, full string) bool { return strings.HasPrefix(full, short) }
 
 // maxItems bounds the known words that are passed on to the command of xargs.
 const maxItems = 64
