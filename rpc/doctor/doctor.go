@@ -158,7 +158,7 @@ func (r *report) checkEditors() {
 			listening = true
 			r.add(good, name+" is listening", "")
 		} else if os.IsTimeout(err) {
-			r.add(failure, name+" does not answer, which delays every call there", "restart that editor")
+			r.add(failure, name+" does not answer, so every call there goes to the agent's own prompt", "restart that editor")
 		}
 	}
 	if !listening {

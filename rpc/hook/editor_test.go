@@ -199,11 +199,11 @@ func TestAFrozenEditorHoldsNothingUp(t *testing.T) {
 	waiting := w.start("claude", bash(pre, "git push"))
 	editor.Prompt()
 	_ = editor.Process.Signal(syscall.SIGSTOP)
-	w.want("allow", "claude", bash(pre, "./a.sh"))
+	w.want("ask", "claude", bash(pre, "./a.sh"))
 	waiting.want("ask")
 
 	_ = editor.Process.Signal(syscall.SIGCONT)
 	editor.Next("$/cancelRequest", nil)
 	editor.Close()
-	w.wantReviews(1)
+	w.wantReviews(0)
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -20,7 +21,10 @@ import (
 func Forward(request hook.Request) (hook.Reply, error) {
 	for _, owner := range owners(request.Workspace) {
 		conn, err := owner.editor.greet()
-		if err != nil {
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			// It is alive, and its mode may be stricter than the one that the hook would use.
+			return hook.Reply{}, errors.New("the editor that has this folder open does not answer")
+		} else if err != nil {
 			continue
 		}
 		request.Workspace = owner.folder
