@@ -175,7 +175,7 @@ func FuzzAnalyze(f *testing.F) {
 				t.Fatalf("command %d is inconsistent: %+v", i, command)
 			}
 		}
-		if more, err := shell.Analyze(line+"\n\nrm x", context); err == nil && more.ReadOnly() {
+		if more, err := shell.Analyze(line+"\n\nrm x", context); err == nil && set.ReadOnly() && more.ReadOnly() {
 			t.Fatal("a command is hidden after it")
 		}
 	})

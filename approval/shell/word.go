@@ -2,19 +2,12 @@ package shell
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"automode-ls/approval/shell/program"
-)
-
-// Bounds on brace expansion, past which a word is not understood.
-const (
-	maxBraces     = 32
-	maxBraceWords = 1024
 )
 
 // builder gathers the parts of one word.
@@ -68,7 +61,7 @@ func (b *builder) add(text string, quoted bool) {
 
 // addValue adds the value of an expansion that is written as source.
 func (b *builder) addValue(value program.Arg, source string, quoted bool) {
-	splits := b.splits && !quoted
+	splits := b.splits && !quoted && (value.Kind != program.Branch || !b.started)
 	if !value.Dynamic {
 		if !splits || !strings.ContainsAny(value.Text, " \t\n\\(") {
 			b.add(value.Text, !splits)
@@ -139,56 +132,6 @@ func plainText(word *syntax.Word) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-func (w *walker) braces(args []program.Arg, word *syntax.Word, source string) []program.Arg {
-	split := *word
-	if !syntax.SplitBraces(&split) {
-		return w.fields(args, word, source)
-	}
-	w.bashOnly("braces")
-	var expanded []*syntax.Word
-	if strings.Count(source, "{") <= maxBraces {
-		for one, err := range expand.BracesSeq(nil, &split) {
-			if expanded = append(expanded, one); err != nil || len(expanded) > maxBraceWords {
-				expanded = nil
-				break
-			}
-		}
-	}
-	if expanded == nil {
-		w.unknown("its braces expand to too many words")
-		arg := w.value(word)
-		return append(args, program.Arg{Text: arg.Text, Source: source, Dynamic: true, Many: true, Dashed: true})
-	}
-	for _, one := range expanded {
-		if !w.spend(itemWork + len(source)) {
-			break
-		}
-		if len(one.Parts) == 0 || !slices.ContainsFunc(one.Parts, func(part syntax.WordPart) bool {
-			lit, ok := part.(*syntax.Lit)
-			return !ok || lit.Value != ""
-		}) {
-			w.unknown("shells differ on an empty word in braces")
-		}
-		args = w.fields(args, joinLiterals(one), source)
-	}
-	return args
-}
-
-// joinLiterals makes one literal of neighbouring ones, as they are to the expansions that follow braces.
-func joinLiterals(word *syntax.Word) *syntax.Word {
-	var parts []syntax.WordPart
-	for _, part := range word.Parts {
-		if lit, ok := part.(*syntax.Lit); ok && len(parts) > 0 {
-			if last, ok := parts[len(parts)-1].(*syntax.Lit); ok {
-				parts[len(parts)-1] = &syntax.Lit{Value: last.Value + lit.Value}
-				continue
-			}
-		}
-		parts = append(parts, part)
-	}
-	return &syntax.Word{Parts: parts}
 }
 
 // fields adds the arguments that one word becomes.
@@ -310,7 +253,7 @@ func (w *walker) checkLiteral(text string, quoted, continues bool) {
 			i++
 		case c == '$' && rest != "":
 			// zsh has $=x and $~x, and braces or a continued line can put a name after a dollar sign.
-			if name := strings.TrimLeft(rest[:min(len(rest), maxBraces)], "=~^+"); name != "" && (isNameByte(name[0]) || strings.IndexByte("{([@", name[0]) >= 0) {
+			if isNameByte(rest[0]) || strings.IndexByte("=~^+{([@*#?!-", rest[0]) >= 0 {
 				w.unknown("shells differ on $" + rest[:1])
 			}
 		case quoted:

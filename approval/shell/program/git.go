@@ -23,7 +23,10 @@ func (j *judge) git(roles []value) {
 	if j.entry.Name == "git config" {
 		j.gitConfig()
 	}
-	if !j.entry.Marks.Has(table.ReadOnly) {
+	if !j.has(table.ReadOnly) {
+		if j.name == "git clean" {
+			j.marks |= table.Deletes // a setting can stand in for -f
+		}
 		if j.name == "git reset" && j.has(table.Deletes) {
 			j.Files = append(j.Files, j.workTrees()...)
 		}
@@ -42,7 +45,7 @@ func (j *judge) git(roles []value) {
 	site, first, atTop := j.Site, len(j.Files), false
 	for i, dir := range site.Dirs {
 		report := j.repository(dir, use)
-		if atTop = len(site.Dirs) == 1 && report.Top == dir; report.Hazard != "" {
+		if atTop = len(site.Dirs) == 1 && (report.Top == dir || report.Top == ""); report.Hazard != "" {
 			j.Refuse(report.Hazard)
 		}
 		if j.Dirs = site.Dirs[i : i+1]; j.entry.Takes(table.Revision) {
@@ -56,6 +59,8 @@ func (j *judge) git(roles []value) {
 	}
 	j.Site = site
 	switch {
+	case slices.Contains([]string{"branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD"}, texts(j.args)):
+		j.Output.Kind = Branch
 	case !j.keepsLines():
 	case j.has(table.PrintsNames):
 		j.Output.Names = j.names(j.Files[first:], nil)

@@ -22,6 +22,8 @@ const (
 	Numbers
 	// Hashes holds only words that do not start with a dash and are not paths.
 	Hashes
+	// Branch is one word without blanks or wildcards, which may start with a dash.
+	Branch
 )
 
 // Arg is an argument after the shell's expansions.

@@ -106,7 +106,7 @@ func (j *judge) operandsWith(roles []value, role table.Role) []Arg {
 // fileOperand applies the marks of the call to one of the files that it works on.
 func (j *judge) fileOperand(v *value, tree *effect.Tree) {
 	switch {
-	case v.role == table.Write:
+	case v.role == table.Write && !j.has(table.Lists):
 		j.Refuse(j.name + " writes " + v.Source)
 		j.use(v.Arg, effect.Write, tree)
 	case v.role == table.List || j.has(table.Lists):
@@ -145,7 +145,10 @@ func (j *judge) applyRole(v *value) {
 	case table.Host:
 		j.host(v.Arg)
 	case table.Remote:
-		if !j.remote(v.Arg) && strings.ContainsAny(v.Text, `/\`) {
+		if helper, command, found := strings.Cut(v.Text, "::"); found && !strings.ContainsAny(helper, "/[") {
+			j.RefuseAsCode(v.Source+" runs a remote helper", v.Source)
+			j.runScript(command)
+		} else if !j.remote(v.Arg) && strings.ContainsAny(v.Text, `/\`) {
 			j.use(v.Arg, effect.List, nil)
 		}
 	case table.Data:
