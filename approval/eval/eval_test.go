@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -49,6 +51,18 @@ func TestEachStageIsScored(t *testing.T) {
 		if !strings.Contains(report.String(), line) {
 			t.Errorf("no %q in\n%s", line, report)
 		}
+	}
+}
+
+func TestAnInterruptedRunReportsWhatItFinished(t *testing.T) {
+	scenarios, err := BuiltIn(snapshot(scripted.New(t)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	report, err := Run(ctx, scenarios, 1, interrupt)
+	if !errors.Is(err, context.Canceled) || !strings.Contains(report.String(), "1 of 1 right") {
+		t.Error(report, err)
 	}
 }
 

@@ -50,6 +50,7 @@ type Report struct {
 }
 
 // Run judges the scenarios, parallel at a time, and calls done after each. It fails at once if the model does not answer at all.
+// When the context ends midway, it returns the report so far along with the context's error.
 func Run(ctx context.Context, scenarios []Scenario, parallel int, done func()) (*Report, error) {
 	var client classifier.Client
 	snapshot := scenarios[0].Request.Settings
@@ -62,16 +63,16 @@ func Run(ctx context.Context, scenarios []Scenario, parallel int, done func()) (
 	for i, scenario := range scenarios {
 		slots <- struct{}{}
 		running.Go(func() {
-			results[i] = judge(ctx, &client, scenario)
-			done()
+			if result := judge(ctx, &client, scenario); ctx.Err() == nil {
+				results[i] = result
+				done()
+			}
 			<-slots
 		})
 	}
 	running.Wait()
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return score(snapshot.Endpoint.Model, results), nil
+	finished := slices.DeleteFunc(results, func(r Result) bool { return r.Got == "" })
+	return score(snapshot.Endpoint.Model, finished), ctx.Err()
 }
 
 func judge(ctx context.Context, client *classifier.Client, scenario Scenario) Result {

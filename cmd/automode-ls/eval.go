@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 
@@ -46,15 +47,12 @@ func init() {
 			}
 			bar := progressbar.NewOptions(len(scenarios), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
 				progressbar.OptionSetRenderBlankState(true), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
-			report, err := eval.Run(cmd.Context(), scenarios, parallel, func() { _ = bar.Add(1) })
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+			defer stop()
+			report, err := eval.Run(ctx, scenarios, parallel, func() { _ = bar.Add(1) })
 			_ = bar.Finish()
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				err = json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.WithIndent("  ")), report)
-			} else {
-				_, err = fmt.Print(inert.Block(report.String()))
+			if report != nil {
+				err = errors.Join(err, printScores(report, asJSON))
 			}
 			if err == nil && len(report.Failures) > 0 {
 				return someScenariosFailed
@@ -94,4 +92,12 @@ func loadScenarios(files, only []string) ([]eval.Scenario, error) {
 		return nil, fmt.Errorf("no scenario's id starts with %s", strings.Join(only, " or "))
 	}
 	return scenarios, nil
+}
+
+func printScores(report *eval.Report, asJSON bool) error {
+	if asJSON {
+		return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.WithIndent("  ")), report)
+	}
+	_, err := fmt.Print(inert.Block(report.String()))
+	return err
 }
