@@ -17,7 +17,8 @@ type Set struct {
 	// a function definition, an assignment that changes what later commands do. No allow rule
 	// with a wildcard covers such a call. It is empty when the whole call was understood.
 	Unknown string
-	// Secret names a secret that the call reads other than through a file: a variable's name, or a few words.
+	// Secret names the secrets that the call reads other than through a file, separated by ", ".
+	// Each is a variable's name, or a few words.
 	Secret string
 }
 
@@ -103,11 +104,14 @@ type File struct {
 // Tree narrows a recursive use. Its zero value takes in every file and follows no link below the top.
 type Tree struct {
 	// Names, when set, holds globs one of which a file's base name must match, in any letter case.
+	// A file or folder that matches one is not skipped for being hidden or ignored.
 	Names []string
 	// SkipsHidden is set when files and folders whose names start with a dot are left out.
 	SkipsHidden bool
 	// SkipsIgnored is set when only files that git tracks or does not ignore are used.
 	SkipsIgnored bool
+	// OnlyTracked is set when no file on the disk is used unless it is in git's index.
+	OnlyTracked bool
 	// FollowsLinks is set when symbolic links below the top are followed.
 	FollowsLinks bool
 }

@@ -86,7 +86,7 @@ func (w *walker) changeDirectory(name string, operands []program.Arg, result *pr
 	if target.Dynamic || target.Dashed || name == "popd" || len(operands) > 1 || strings.IndexAny(target.Text, "+-") == 0 {
 		return []string{""}
 	}
-	if len(w.state.dirs) > maxDirs && program.Resolve("", target.Text) == "" {
+	if len(w.state.dirs) >= maxDirs && program.Resolve("", target.Text) == "" {
 		return []string{""}
 	}
 	names := target.Matches
@@ -130,7 +130,7 @@ func (w *walker) destinations(path string, physical bool) []string {
 // setOptions allows the options that only stop or trace a script.
 func (w *walker) setOptions(operands []program.Arg, result *program.Result) {
 	if len(operands) == 0 {
-		result.Secret = "the environment"
+		result.Secrets = append(result.Secrets, "the environment")
 	}
 	for i := 0; i < len(operands); i++ {
 		option := operands[i]
@@ -180,7 +180,7 @@ func (w *walker) declare(name string, operands []program.Arg, result *program.Re
 	for _, operand := range operands {
 		key, text, assigns := strings.Cut(operand.Text, "=")
 		if shows = shows && strings.IndexAny(key, "+-") == 0; !assigns && variable.Secret(key) {
-			result.Secret = key
+			result.Secrets = append(result.Secrets, key)
 		}
 		if assigns && syntax.ValidName(key) {
 			value := anything
@@ -195,6 +195,6 @@ func (w *walker) declare(name string, operands []program.Arg, result *program.Re
 		}
 	}
 	if shows {
-		result.Secret = "the environment"
+		result.Secrets = append(result.Secrets, "the environment")
 	}
 }

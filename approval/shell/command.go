@@ -115,8 +115,8 @@ func (w *walker) emit(command effect.Command, result *program.Result) int {
 	if len(w.state.dirs) == 1 {
 		command.Dir = w.state.dirs[0]
 	}
-	if result.Secret != "" {
-		w.secret(result.Secret)
+	for _, secret := range result.Secrets {
+		w.secret(secret)
 	}
 	for _, file := range result.Files {
 		w.spend(itemWork + len(file.Path)/4)

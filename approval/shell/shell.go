@@ -7,6 +7,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -99,9 +100,17 @@ func (w *walker) unknown(why string) {
 	}
 }
 
+// secret adds to the secrets that the line reads.
 func (w *walker) secret(what string) {
-	if w.set.Secret == "" {
+	const maxText, more = 256, "and more"
+	if len(what)+len(w.set.Secret) > maxText {
+		what = more
+	}
+	switch {
+	case w.set.Secret == "":
 		w.set.Secret = what
+	case !slices.Contains(strings.Split(w.set.Secret, ", "), what):
+		w.set.Secret += ", " + what
 	}
 }
 

@@ -156,9 +156,9 @@ func treeNotation(tree *effect.Tree) string {
 		return ""
 	}
 	words := slices.Clone(tree.Names)
-	for i, set := range []bool{tree.SkipsHidden, tree.SkipsIgnored, tree.FollowsLinks} {
+	for i, set := range []bool{tree.SkipsHidden, tree.SkipsIgnored, tree.OnlyTracked, tree.FollowsLinks} {
 		if set {
-			words = append(words, []string{"-hidden", "-ignored", "+links"}[i])
+			words = append(words, []string{"-hidden", "-ignored", "-untracked", "+links"}[i])
 		}
 	}
 	return " (" + strings.Join(words, " ") + ")"

@@ -202,8 +202,6 @@ func (j *judge) tree() *effect.Tree {
 		if v.role != table.Glob || j.has(table.Skips) && strings.HasPrefix(v.known(), "!") {
 			continue
 		}
-		// A file that matches a glob is searched even if it is hidden or ignored.
-		tree.SkipsHidden, tree.SkipsIgnored = false, false
 		if at := strings.LastIndexAny(v.Text, "*?"); at >= 0 && !j.has(table.Skips) {
 			v.Text = "*" + v.Text[at+1:] // BSD grep matches the whole path too
 		}
@@ -212,7 +210,8 @@ func (j *judge) tree() *effect.Tree {
 		tree.Names = append(tree.Names, names...)
 	}
 	if !narrows {
-		tree.Names = nil
+		// A file that matches a glob is searched even if it is hidden or ignored.
+		tree.Names, tree.SkipsHidden, tree.SkipsIgnored = nil, false, false
 	}
 	return tree
 }

@@ -114,7 +114,7 @@ func (j *judge) gitFiles(roles []value, top string) {
 	if top == "" {
 		top = j.Dirs[0]
 	}
-	tree := &effect.Tree{SkipsIgnored: !j.has(table.Ignored)}
+	tree := &effect.Tree{SkipsIgnored: !j.has(table.Ignored), OnlyTracked: !j.has(table.Ignored | table.Untracked)}
 	// A path narrows what revisions show, and revision:path shows only itself.
 	paths, revisions, objects, operands := 0, 0, 0, 0
 	for _, v := range roles {
@@ -212,7 +212,7 @@ func (j *judge) gitConfig() {
 	one := len(operands) == 1 && operands[0].Known() && strings.Contains(operands[0].Text, ".")
 	if !j.late && j.allListed() && !j.has(table.Runs) && (lists || one) {
 		if key := strings.ToLower(texts(operands)); variable.Secret(key) || strings.Contains(key, "extraheader") {
-			j.Secret = key
+			j.Secrets = append(j.Secrets, key)
 		}
 		return
 	}

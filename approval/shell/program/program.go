@@ -90,8 +90,10 @@ type Result struct {
 	Hosts  []string
 	Extras []string
 	// Traits holds ReadOnly once the program itself is proven so. Any Why overrules that.
-	Traits      effect.Trait
-	Why, Secret string
+	Traits effect.Trait
+	Why    string
+	// Secrets names what the command shows that is secret and not in a file.
+	Secrets []string
 	// Settings holds the NAME=value words that go into the environment of Children.
 	Settings []Arg
 	Children []Child
@@ -251,7 +253,7 @@ func (j *judge) conclude() {
 		j.Traits |= effect.Privileged
 	}
 	if marks.Has(table.Secret) {
-		j.Secret = "what " + j.name + " shows"
+		j.Secrets = append(j.Secrets, "what "+j.name+" shows")
 	}
 	switch {
 	case !j.entry.Marks.Has(table.Runs):

@@ -155,7 +155,7 @@ func (j *judge) applyRole(v *value) {
 		j.data(v.Arg)
 	case table.Variable:
 		if !v.Known() || variable.Secret(v.Text) {
-			j.Secret = v.Text
+			j.Secrets = append(j.Secrets, v.Text)
 		}
 	case table.Setting:
 		j.setting(v)
@@ -207,7 +207,7 @@ func (j *judge) special(roles []value) {
 	case name == "parallel":
 		j.parallel()
 	case name == "env" && j.command == nil, (name == "printenv" || name == "go env") && len(j.operands) == 0:
-		j.Secret = "the environment"
+		j.Secrets = append(j.Secrets, "the environment")
 	case name == "make":
 		for _, arg := range j.operands {
 			if strings.Contains(arg.Text, "=") {
@@ -249,7 +249,7 @@ func (j *judge) script(arg Arg, analyze func(string) script.Effects) {
 		j.runScript(command)
 	}
 	if effects.Environment {
-		j.Secret = "the environment"
+		j.Secrets = append(j.Secrets, "the environment")
 	}
 	if effects.Unproven != "" {
 		j.Refuse("the " + j.name + " script " + effects.Unproven)
@@ -273,7 +273,7 @@ func (j *judge) awkOperands(files []Arg) {
 func (j *judge) ps() {
 	for _, arg := range j.operands {
 		if !arg.Known() || strings.Contains(arg.Text, "e") {
-			j.Secret = "the environment"
+			j.Secrets = append(j.Secrets, "the environment")
 		}
 	}
 	hasX := strings.Contains(texts(j.args), "x")
@@ -281,7 +281,7 @@ func (j *judge) ps() {
 		letters := arg.looksLikeOption() && arg.Text[1] != '-'
 		if letters && strings.Contains(arg.Text, "e") && strings.ContainsAny(arg.Text, "ux") ||
 			arg.is("-e") && hasX || arg.Dynamic && arg.Kind != Numbers || strings.Contains(arg.Text, "env") {
-			j.Secret = "the environment"
+			j.Secrets = append(j.Secrets, "the environment")
 		}
 	}
 }

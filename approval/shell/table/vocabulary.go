@@ -29,6 +29,7 @@ const (
 	Skips                         // leaves out hidden and ignored files
 	Hidden                        // takes in hidden files after all
 	Ignored                       // takes in ignored files after all
+	Untracked                     // takes in files that git does not track
 	Follows                       // follows symbolic links
 	Excludes                      // before a glob, keeps that glob from narrowing the search
 	InPlace                       // writes the files that it would read
@@ -53,7 +54,7 @@ const (
 var markNames = [...]string{
 	"read-only", "query", "tame", "unsafe", "runs", "deletes", "network", "privileged", "secret",
 	"subcommands", "words", "ordered", "separate", "wary", "assigns", "same-shell", "interprets", "after-dashes", "inspects", "recursive",
-	"here", "skips", "hidden", "ignored", "follows", "excludes", "in-place", "saves", "diverts", "extracts", "lists", "patternless",
+	"here", "skips", "hidden", "ignored", "untracked", "follows", "excludes", "in-place", "saves", "diverts", "extracts", "lists", "patternless",
 	"counts", "filter", "prints-names", "prints-hashes", "keeps-lines", "null", "index", "diffs", "contents",
 	"summary", "patch",
 }
