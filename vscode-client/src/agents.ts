@@ -30,7 +30,7 @@ export function registerAgents(server: Server, documents: Documents): vscode.Dis
 
     const detail = await run(server, subcommand, agent.id, "--yes");
     if (verb === "Connect") setContext("agentConnected", true);
-    await vscode.window.showInformationMessage(`${agent.label} is ${subcommand}ed.`, { modal: true, detail });
+    await vscode.window.showInformationMessage(title, { modal: true, detail });
   };
   return vscode.Disposable.from(
     command("connectAgent", () => change("Connect")),

@@ -35,16 +35,14 @@ async function check(server: Server, shellCommand: string, cwd: string | undefin
   const detail = [
     inert(shellCommand),
     result.reason,
-    rule && `${rule.text} in ${shortSource(rule)}`,
+    rule && `The rule is at ${shortSource(rule)}.`,
     [...effects.slice(0, shownEffects), ...(unshown > 0 ? [`and ${unshown} more`] : [])]
       .map((effect) => `• ${effect}`)
       .join("\n"),
   ];
   const options = { modal: true, detail: detail.filter(Boolean).join("\n\n") };
-  const picked = await vscode.window.showInformationMessage(
-    verdict(result),
-    options,
-    ...(rule ? ["Open the Rule"] : []),
-  );
-  if (picked && rule) await openSource(rule);
+  const open = { title: "Open the Rule" };
+  const buttons = rule ? [open, { title: "Close", isCloseAffordance: true }] : [];
+  const picked = await vscode.window.showInformationMessage(verdict(result), options, ...buttons);
+  if (rule && picked === open) await openSource(rule);
 }

@@ -14,7 +14,7 @@ import type { ApproveParams, ApproveResult } from "./protocol";
 import { Server } from "./server";
 import { registerSettingsFiles } from "./settingsFiles";
 import { registerStatusBar } from "./statusBar";
-import { command, openSource, showError } from "./workbench";
+import { command, openSource, openWalkthrough, showError } from "./workbench";
 
 /** What other extensions get. */
 export interface AutoModeApi {
@@ -48,9 +48,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AutoMo
     command("openSource", openSource),
     command("restartServer", () => server.start()),
     command("showLog", () => server.log.show()),
-    command("openWalkthrough", () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
-    ),
+    command("openWalkthrough", () => openWalkthrough(`${context.extension.id}#start`)),
     // Taking trust away restarts every extension, so only granting it needs passing on.
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.request("setTrust", { trusted: true }).catch(showError)),
     vscode.workspace.onDidChangeConfiguration(

@@ -36,12 +36,15 @@ async function pick(server: Server): Promise<Mode | undefined> {
 }
 
 async function confirmYolo(): Promise<boolean> {
-  // Enter picks the first button.
-  const stay = { title: "Keep the Current Mode", isCloseAffordance: true };
-  const confirm = { title: "Switch to YOLO" };
+  const confirm = "Switch to YOLO";
   const detail =
     "Agents will run any command and change any file without review. Only your deny and ask rules will apply.";
-  return (
-    (await vscode.window.showWarningMessage("Switch to YOLO?", { modal: true, detail }, stay, confirm)) === confirm
+  // Enter picks the first button.
+  const picked = await vscode.window.showWarningMessage(
+    `${confirm}?`,
+    { modal: true, detail },
+    "Keep the Mode",
+    confirm,
   );
+  return picked === confirm;
 }

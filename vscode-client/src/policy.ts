@@ -31,7 +31,7 @@ async function noticeSuspended(rules: Placed[]): Promise<void> {
   let text = `Auto Mode suspends ${count(rules.length, "allow rule")} that would let any code run unreviewed:`;
   for (const [index, { text: rule, file, line }] of rules.entries()) {
     const link = commandLink(`line ${line}`, "automode.openSource", { file, line });
-    const next = `${index > 0 ? "," : ""} ${clip(rule, 80)} at ${link}`;
+    const next = `${index > 0 ? "," : ""} ${clip(rule, 80)} in ${shortPath(file)} at ${link}`;
     if (text.length + next.length > noticeRoom) {
       text += ` and ${rules.length - index} more`;
       break;

@@ -5,8 +5,9 @@ import type { Prompt } from "./protocol";
 import { count } from "./text";
 import { command, setContext, showError } from "./workbench";
 
-const allowOnce = "Allow once";
 const showAll = "Show all";
+/** VS Code shows three toasts in 800 ms, from all extensions together, and hides any more. */
+const toastGapMillis = 450;
 
 interface Waiting {
   prompt: Prompt;
@@ -24,6 +25,9 @@ interface Waiting {
 export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposable {
   private readonly waiting = new Set<Waiting>();
   private asked = 0;
+  /** The prompts that are due a toast, and the pause before the next one. */
+  private readonly due = new Set<Waiting>();
+  private pause: NodeJS.Timeout | undefined;
 
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
@@ -32,8 +36,7 @@ export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposa
   private readonly commands = [
     command("showPrompts", () => this.showPrompts()),
     command("prompt.showAll", (waiting: Waiting) => this.showAll(waiting)),
-    command("prompt.allow", (waiting: Waiting) => this.endElsewhere(waiting, allowOnce)),
-    command("prompt.reject", (waiting: Waiting) => this.endElsewhere(waiting, undefined)),
+    command("prompt.reject", (waiting: Waiting) => this.withdraw(waiting)),
   ];
 
   constructor(private readonly documents: Documents) {
@@ -43,6 +46,7 @@ export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposa
   }
 
   dispose(): void {
+    clearTimeout(this.pause);
     vscode.Disposable.from(this.view, this.counter, ...this.commands).dispose();
   }
 
@@ -50,9 +54,9 @@ export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposa
     return new Promise((settle) => {
       const waiting = { prompt, page: `Waiting call ${++this.asked}`, toasts: 0, settle };
       this.waiting.add(waiting);
-      withdrawn.onCancellationRequested(() => this.endElsewhere(waiting, undefined));
+      withdrawn.onCancellationRequested(() => this.withdraw(waiting));
       this.refresh();
-      this.toast(waiting).catch(showError);
+      this.queue([waiting]);
     });
   }
 
@@ -60,6 +64,7 @@ export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposa
     return [...this.waiting];
   }
 
+  /** A row is too narrow for the whole call, so it cannot allow one. A click opens the call and its toast. */
   getTreeItem(waiting: Waiting): vscode.TreeItem {
     const { id, summary, agent, reason } = waiting.prompt;
     return {
@@ -72,10 +77,25 @@ export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposa
     };
   }
 
+  private queue(prompts: Iterable<Waiting>): void {
+    for (const waiting of prompts) this.due.add(waiting);
+    const [next] = this.due;
+    if (!next || this.pause) return;
+    this.due.delete(next);
+    this.toast(next).catch(showError);
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      this.queue([]);
+    }, toastGapMillis);
+  }
+
   /** Only an error stays on screen until it is answered, and shows under Do Not Disturb. */
   private async toast(waiting: Waiting): Promise<void> {
     const toast = ++waiting.toasts;
-    const action = await vscode.window.showErrorMessage(waiting.prompt.message, ...waiting.prompt.actions, showAll);
+    const { message, actions, cut } = waiting.prompt;
+    // A fourth button would truncate the others, so it appears only when there is more to see.
+    const buttons = cut || actions.length < 3 ? [...actions, showAll] : actions;
+    const action = await vscode.window.showErrorMessage(message, ...buttons);
     if (action === undefined && toast !== waiting.toasts) return;
     if (!this.waiting.has(waiting)) {
       if (action) void vscode.window.showInformationMessage("That call is no longer waiting, so nothing was changed.");
@@ -86,37 +106,34 @@ export class Prompts implements vscode.TreeDataProvider<Waiting>, vscode.Disposa
     }
   }
 
-  private toastAll(): void {
-    for (const waiting of this.waiting) this.toast(waiting).catch(showError);
-  }
-
   private async showPrompts(): Promise<void> {
     if (this.waiting.size === 0) {
       void vscode.window.showInformationMessage("No call is waiting for an answer.");
       return;
     }
-    this.toastAll();
+    this.queue(this.waiting);
     await vscode.commands.executeCommand("automode.waiting.focus");
   }
 
   private async showAll(waiting: Waiting): Promise<void> {
     if (!this.waiting.has(waiting)) return;
-    this.toast(waiting).catch(showError);
+    this.queue([waiting]);
     await this.documents.show(waiting.page, { text: waiting.prompt.call });
   }
 
   private end(waiting: Waiting, action: string | undefined): void {
     this.waiting.delete(waiting);
+    this.due.delete(waiting);
     waiting.settle(action);
     this.refresh();
     this.documents.close(waiting.page).catch(showError);
   }
 
-  /** Ends a prompt whose toast may still show. No API closes one toast, so all are hidden and the rest shown again. */
-  private endElsewhere(waiting: Waiting, action: string | undefined): void {
+  /** Rejects a prompt whose toast may still show. No API closes one toast, so all are hidden and the rest return. */
+  private withdraw(waiting: Waiting): void {
     if (!this.waiting.has(waiting)) return;
-    this.end(waiting, action);
-    vscode.commands.executeCommand("notifications.hideToasts").then(() => this.toastAll(), showError);
+    this.end(waiting, undefined);
+    vscode.commands.executeCommand("notifications.hideToasts").then(() => this.queue(this.waiting), showError);
   }
 
   private refresh(): void {

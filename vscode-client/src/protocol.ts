@@ -67,6 +67,7 @@ export interface Prompt {
   summary: string;
   message: string;
   call: string;
+  cut: boolean;
   actions: string[];
 }
 

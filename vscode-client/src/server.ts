@@ -1,6 +1,13 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { CloseAction, LanguageClient, State, type ErrorHandler, type Middleware } from "vscode-languageclient/node";
+import {
+  CancellationToken,
+  CloseAction,
+  LanguageClient,
+  State,
+  type ErrorHandler,
+  type Middleware,
+} from "vscode-languageclient/node";
 
 import type { Activity, Mode, Model, Modes, Placed, Prompt, Requests, Status } from "./protocol";
 
@@ -63,7 +70,7 @@ export class Server {
   async request<Method extends keyof Requests>(
     method: Method,
     params: Requests[Method][0],
-    token?: vscode.CancellationToken,
+    token: vscode.CancellationToken = CancellationToken.None, // An undefined one would be sent as a second parameter.
   ): Promise<Requests[Method][1]> {
     return (await this.connection()).sendRequest(`automode/${method}`, params, token);
   }

@@ -69,7 +69,7 @@ function problemLook({ brokenFiles, model, journalProblem, mode, sessions }: Sta
     return warning("Broken settings", `Changes to ${files} are not in force. Click to open.`, open);
   }
   if (model.state !== "ready" && (mode === "auto" || sessions.some((session) => session.mode === "auto"))) {
-    const cause = `Calls that need review will ask you.\n${model.problem ?? ""}`;
+    const cause = `Calls that need review will ask you.\nCause: ${model.problem ?? "unknown"}`;
     return model.state === "unset"
       ? warning("No model", `${cause}\nClick to set one up.`, "automode.setUpModel")
       : warning("Model down", `${cause}\nClick to test it.`, "automode.testModel");

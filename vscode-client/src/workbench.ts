@@ -12,7 +12,7 @@ export function command(name: string, run: (...args: never[]) => unknown): vscod
     try {
       await run(...args);
     } catch (error) {
-      showError(error);
+      if (!(error instanceof vscode.CancellationError)) showError(error);
     }
   });
 }
@@ -26,14 +26,25 @@ export function setContext(name: string, value: boolean): void {
   void vscode.commands.executeCommand("setContext", `automode.${name}`, value);
 }
 
+/** Runs slow work behind a Cancel button, which quietly ends the whole command. */
 export function withProgress<T>(title: string, work: (token: vscode.CancellationToken) => Promise<T>): Thenable<T> {
   const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
-  return vscode.window.withProgress(options, (_, token) => work(token));
+  return vscode.window.withProgress(options, (_, token) =>
+    work(token).finally(() => {
+      if (token.isCancellationRequested) throw new vscode.CancellationError();
+    }),
+  );
 }
 
 export async function openSource({ file, line }: Source): Promise<void> {
   const start = new vscode.Position(Math.max(line - 1, 0), 0);
   await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(start, start) });
+}
+
+export async function openWalkthrough(id: string): Promise<void> {
+  // VS Code reads extensions' walkthroughs when it first opens one, too late for that request.
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
 }
 
 /** Writes a path from the workspace or the home folder, when it lies in one. */
