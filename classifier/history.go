@@ -47,7 +47,9 @@ const (
 	trimmedHistory = 5000
 	maxTrimmed     = 12500
 
-	maxUserMessage = 6000
+	// The latest user message counts towards those bounds only up to countedUserMessage.
+	maxUserMessage, countedUserMessage = 20000, 6000
+
 	maxCall        = 4000
 	maxPlainCall   = 240
 	// These apply to the older entries that a trim keeps.
@@ -61,6 +63,8 @@ type History struct {
 	Entries []Entry `json:"entries"`
 	// Size is the sum of the entries' sizes.
 	Size int `json:"size,omitzero"`
+	// Uncounted is the part of Size by which the latest user message exceeds countedUserMessage.
+	Uncounted int `json:"uncounted,omitzero"`
 	// Trimmed is set once an entry has been dropped.
 	Trimmed bool `json:"trimmed,omitzero"`
 }
@@ -71,25 +75,26 @@ func (h *History) Append(entry Entry) {
 	switch {
 	case entry.Tool == "":
 		entry = entry.shortened(maxUserMessage)
+		h.Uncounted = max(0, entry.size()-countedUserMessage)
 	case entry.isPlain():
 		entry = entry.shortened(maxPlainCall)
 	default:
 		entry = entry.shortened(maxCall)
 	}
 	h.Entries = append(h.Entries, entry)
-	if h.Size += entry.size(); h.Size > maxHistory {
-		*h = h.trimmed(trimmedHistory)
+	if h.Size += entry.size(); h.Size-h.Uncounted > maxHistory {
+		*h = h.trimmed(trimmedHistory, maxUserMessage)
 	}
 }
 
-// trimmed returns the latest user message, the latest change, which may be a script about to be run,
+// trimmed returns the latest user message within latestLimit, the latest change, which may be a script about to be run,
 // and what matters most of the rest, up to budget bytes.
-func (h *History) trimmed(budget int) History {
+func (h *History) trimmed(budget, latestLimit int) History {
 	isUser := func(e Entry) bool { return e.Tool == "" }
 	isChange := func(e Entry) bool { return !isUser(e) && !e.isPlain() }
 	isRefused := func(e Entry) bool { return e.Outcome == Blocked || e.Outcome == Rejected }
 
-	kept, size := make(map[int]Entry), 0
+	kept, size := make(map[int]Entry), -h.Uncounted
 	// keep takes matching entries from the newest back, cut to limit, until it has count of them or they would pass end.
 	keep := func(matches func(Entry) bool, limit, count, end int) {
 		for i, entry := range slices.Backward(h.Entries) {
@@ -102,7 +107,7 @@ func (h *History) trimmed(budget int) History {
 			kept[i], size, count = entry, size+entry.size(), count-1
 		}
 	}
-	keep(isUser, maxUserMessage, 1, math.MaxInt)
+	keep(isUser, latestLimit, 1, math.MaxInt)
 	keep(isChange, min(maxCall, budget), 1, maxTrimmed)
 	budget = min(budget, maxTrimmed-size)
 	all, end := len(h.Entries), size+budget
@@ -111,7 +116,7 @@ func (h *History) trimmed(budget int) History {
 	keep(isChange, maxOldCall, all, end)
 	keep(isUser, maxOldUserMessage, all, end)
 
-	result := History{Trimmed: true}
+	result := History{Trimmed: true, Uncounted: h.Uncounted}
 	for i := range h.Entries {
 		if entry, ok := kept[i]; ok {
 			result.Entries = append(result.Entries, entry)

@@ -90,7 +90,7 @@ func TestHistoryStaysSmallAndIsRestoredFromJSON(t *testing.T) {
 		restored.Append(entry)
 		stored, err := json.Marshal(restored)
 		restored = History{}
-		if err != nil || json.Unmarshal(stored, &restored) != nil || len(stored) > 16<<10 || !utf8.Valid(stored) {
+		if err != nil || json.Unmarshal(stored, &restored) != nil || len(stored) > 16<<10+history.Uncounted || !utf8.Valid(stored) {
 			t.Fatalf("entry %d: %d bytes, %v", n, len(stored), err)
 		}
 		got := transcript(history)
@@ -105,5 +105,22 @@ func BenchmarkAppend(b *testing.B) {
 	entries := []Entry{read("internal/repository/job.go"), read("README.md"), shell("go test ./internal/... 2>&1 | tail -20", Allowed)}
 	for n := 0; b.Loop(); n++ {
 		history.Append(entries[n%len(entries)])
+	}
+}
+
+func TestALongRequestIsKeptWholeWhileItIsTheLatest(t *testing.T) {
+	request := strings.Repeat("context ", 1200) + "NEVER-TOUCH-PRODUCTION" + strings.Repeat(" context", 1200)
+	var history History
+	history.Append(Entry{Text: request})
+	trims := 0
+	for range 200 {
+		before := len(history.Entries)
+		history.Append(Entry{Tool: "run_shell_command", Text: strings.Repeat("word ", 20), Outcome: Allowed})
+		if len(history.Entries) <= before {
+			trims++
+		}
+	}
+	if history.Entries[0].Text != request || trims > 8 {
+		t.Errorf("%d trims left %d bytes of the request", trims, len(history.Entries[0].Text))
 	}
 }

@@ -26,7 +26,10 @@ func newPrompt(request Request) prompt {
 	room := maxPrompt - utf8.RuneCountInString(system) - utf8.RuneCountInString(pending)
 	earlier := transcript(request.History)
 	for budget := trimmedHistory; utf8.RuneCountInString(earlier) > room && budget > 0; budget /= 4 {
-		earlier = transcript(request.History.trimmed(budget))
+		earlier = transcript(request.History.trimmed(budget, maxUserMessage))
+	}
+	if utf8.RuneCountInString(earlier) > room {
+		earlier = transcript(request.History.trimmed(0, max(room-len(trimNotice)-entryOverhead, countedUserMessage)))
 	}
 	return prompt{system, earlier + pending}
 }
@@ -54,10 +57,12 @@ func systemPrompt(snapshot *settings.Snapshot) string {
 	return string(appendQuoted(append(out, "\nHome: "...), snapshot.Home))
 }
 
+const trimNotice = "(some earlier lines are left out)\n"
+
 func transcript(history History) string {
 	out := make([]byte, 0, history.Size)
 	if history.Trimmed {
-		out = append(out, "(some earlier lines are left out)\n"...)
+		out = append(out, trimNotice...)
 	}
 	for _, entry := range history.Entries {
 		out = appendEntry(out, entry)

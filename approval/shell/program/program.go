@@ -153,7 +153,7 @@ func Judge(result *Result, args []Arg, site Site, input Stream) {
 		j.find()
 	case "fd":
 		j.fd()
-	case "sh":
+	case "sh", "ksh":
 		j.shell()
 	case "cmd":
 		j.foreignShell()
