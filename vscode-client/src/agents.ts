@@ -21,8 +21,9 @@ export function registerAgents(server: Server, documents: Documents): vscode.Dis
     if (!agent) return;
 
     const title = `${verb} ${agent.label}`;
-    await documents.show(title, { text: await run(server, subcommand, agent.id, "--dry-run") }, "diff");
-    // Unlike a dialog, this lets the user scroll through the change.
+    const diff = await run(server, subcommand, agent.id, "--dry-run");
+    // Unlike a dialog, a quick pick lets the user scroll through the change. It covers the page's first lines.
+    await documents.show(title, { text: `${title}\n\n\n\n${diff}` }, "diff");
     const apply = "Apply the change shown";
     const picked = await vscode.window.showQuickPick([apply, "Cancel"], { title, ignoreFocusOut: true });
     await documents.close(title);

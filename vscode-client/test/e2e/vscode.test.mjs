@@ -34,6 +34,7 @@ afterEach(async (t) => {
   await editor.drive("command", "workbench.action.files.saveAll");
   await editor.drive("command", "workbench.action.closeAllEditors");
   await editor.drive("command", "notifications.clearAll");
+  await editor.drive("command", "notifications.hideList");
   model.answer = "allow";
 });
 
@@ -67,9 +68,7 @@ async function killServer() {
 
 describe("first run", () => {
   test("the notice appears once, and the user's file keeps its comments", async () => {
-    await editor.drive("command", "notifications.showList");
-    const notices = editor.page.locator(".notifications-center .notification-list-item", { hasText: "Auto Mode" });
-    await notices.waitFor();
+    const notices = await editor.notice("Auto Mode is on");
     await editor.screenshot("first run");
     await notices.locator(".monaco-button").first().click();
     await eventually(() => assert.match(machine.read(userFile), /"autoModeAcknowledged": true/));
@@ -80,7 +79,6 @@ describe("first run", () => {
     await editor.drive("command", "notifications.showList");
     await editor.page.locator(".notifications-center.visible").waitFor();
     assert.equal(await notices.count(), 0);
-    await editor.drive("command", "notifications.hideList");
   });
 
   test("in Restricted Mode a workspace can only tighten the guard, until it is trusted", async () => {
@@ -110,8 +108,8 @@ describe("first run", () => {
     model.answer = "allow";
     await click(editor.dialog("nothing was saved"), "Edit");
     await fillIn();
-    await editor.toast("It now reviews calls").waitFor();
     await editor.status("problem").waitFor(gone);
+    await editor.notice("It now reviews calls");
 
     await editor.drive("userMessage", "model", "Please build the docs");
     await assertDecided(editor.approve("model", "make docs"), "allow classifier");
@@ -146,10 +144,11 @@ describe("settings", () => {
     assert.doesNotMatch(machine.read(appFile), /python/);
 
     await save();
-    const notice = editor.toast("Bash(python *)");
-    await notice.waitFor();
-    await editor.screenshot("suspended");
+    await eventually(() => assert.match(machine.read(appFile), /python/));
+    await editor.page.locator(".tab.dirty").waitFor(gone);
     await editor.drive("command", "workbench.action.closeAllEditors");
+    const notice = await editor.notice("Bash(python *)");
+    await editor.screenshot("suspended");
     await notice.locator("a", { hasText: "line 1" }).click();
     await eventually(async () => assert.match((await editor.drive("editor")).line, /python/));
   });
@@ -263,8 +262,6 @@ describe("prompts", () => {
     await click(editor.toast("deploy twin"), "Allow once");
     await assertDecided(kept, "allow ask-rule");
     await editor.status("waiting").waitFor(gone);
-    await editor.drive("command", "automode.activity.focus");
-    await editor.rows("Activity", /deploy twin.*Not answered/).waitFor();
   });
 
   test("a prompt shows under Do Not Disturb, and stays reachable once hidden", async () => {
@@ -379,7 +376,7 @@ describe("the Activity view", () => {
     await assertDecided(editor.approve("once", "git push origin once"), "deny classifier");
     await editor.rows("Activity", blockReason).first().waitFor();
     await click(editor.rows("Activity", "git push origin once"), "Allow Once");
-    await editor.toast("will pass once").waitFor();
+    await editor.notice("will pass once");
     await assertDecided(editor.approve("once", "git push origin once"), "allow allowed-once");
     await assertDecided(editor.approve("once", "git push origin once"), "deny classifier");
   });

@@ -129,6 +129,14 @@ export class Editor {
     return this.page.locator(".notification-toast", { hasText });
   }
 
+  /** Waits for a notice in the list behind the bell, because its toast would fade while a busy machine looks for it. */
+  async notice(hasText) {
+    await this.drive("command", "notifications.showList");
+    const notice = this.page.locator(".notifications-center .notification-list-item", { hasText });
+    await notice.waitFor();
+    return notice;
+  }
+
   dialog(hasText) {
     return this.page.locator(".monaco-dialog-box", { hasText });
   }
