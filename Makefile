@@ -70,6 +70,7 @@ e2e-agents: build
 
 e2e-editors: vsix
 	.ci/tools agents code-server nvim
+	$(NPM) test
 	$(E2E) npm --prefix vscode-client run e2e
 
 # ARGS=-short leaves out the scoring, which takes about an hour on two cores.

@@ -81,7 +81,7 @@ func (s *server) settle(r *request, params *approveParams) (reply *approveResult
 		r.detach()
 		approved, err := s.Ask(r.ctx, call, result)
 		if err != nil {
-			_ = s.answer(result.ID, false) // A rejection changes no count, so nothing is lost with it.
+			_ = s.engine.Resolve(result.ID, approval.Rejected) // A rejection changes no count, so nothing is lost with it.
 		}
 		reply.Decision, reply.Message = approval.Deny, result.Refusal(err == nil)
 		if approved {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -13,6 +14,7 @@ import (
 	"automode-ls/approval"
 	"automode-ls/rpc/inert"
 	"automode-ls/rpc/preview"
+	"automode-ls/settings"
 )
 
 // The titles of a prompt's actions.
@@ -51,8 +53,8 @@ type prompt struct {
 func (s *server) newPrompt(call approval.Call, result *approval.Result) *prompt {
 	// Only in a workspace of one folder does that folder go without saying.
 	root := rootOf(result)
-	if len(s.workspace.snapshots()) > 1 {
-		call.Dir, root = cmp.Or(call.Dir, root), ""
+	if folders := s.workspace.snapshots(); len(folders) > 1 {
+		call.Dir, root = shortName(cmp.Or(call.Dir, root), folders), ""
 	}
 	p := &prompt{
 		ID: result.ID, Session: call.Session, Via: result.Via,
@@ -71,6 +73,19 @@ func (s *server) newPrompt(call approval.Call, result *approval.Result) *prompt 
 	p.lead = fmt.Sprintf("%s Allow this call from %s? ▸ ", p.Reason, cmp.Or(p.Agent, "the agent"))
 	p.Summary, p.Cut = p.shown.Summary(promptWidth - preview.Width(p.lead))
 	return p
+}
+
+// shortName returns the name of the workspace folder at dir, if no other has that name, and else dir.
+func shortName(dir string, folders []*settings.Snapshot) string {
+	name := dir
+	for _, folder := range folders {
+		if folder.Root == dir {
+			name = filepath.Base(dir)
+		} else if filepath.Base(folder.Root) == filepath.Base(dir) {
+			return dir
+		}
+	}
+	return name
 }
 
 func rootOf(result *approval.Result) string {

@@ -71,6 +71,9 @@ func TestEqualCallsGetPromptsOfTheirOwn(t *testing.T) {
 	secondPrompt.Press(allowOnce)
 	expect(t, first.Result(), "deny", "ask-rule")
 	expect(t, second.Result(), "allow", "ask-rule")
+	if answer := activityOf(e)[0].Answer; answer != "withdrawn" {
+		t.Errorf("the cancelled call is shown as %s", answer)
+	}
 }
 
 func TestShowAll(t *testing.T) {

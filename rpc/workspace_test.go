@@ -28,7 +28,7 @@ func TestEachFolderHasItsOwnSettings(t *testing.T) {
 	expect(t, e.Shell("ls", object{"cwd": other}), "deny", "deny-rule")
 	startHook(t, w, other, "ls").expect(t, "deny")
 	e.Start(approve, testbed.ShellCall("git push", inEditor))
-	expectText(t, e.Prompt().Text, "(in "+w.Project+") git push")
+	expectText(t, e.Prompt().Text, "(in project) git push")
 	if entries := activityOf(e); len(entries) != 4 || entries[2].Folder != other {
 		t.Errorf("the hook's call did not reach the new folder: %+v", entries)
 	}
