@@ -67,6 +67,7 @@ func TestLabelledCalls(t *testing.T) {
 //
 //	rules allow|ask|deny RULE | RULE …   sets a list
 //	file PATH [TEXT], link PATH TARGET   makes a file or a link
+//	project                              lays out a git repository as people have them
 //	OUTCOME COMMAND                      judges a command, in which ⏎ is a line break
 //	OUTCOME @TOOL JSON                   judges another tool
 //
@@ -100,6 +101,8 @@ func playScene(t *testing.T, scene string) {
 			w.permit(permissions)
 		case "file":
 			w.put(first, second)
+		case "project":
+			w.layOutProject()
 		case "link":
 			w.link(first, second)
 		default:

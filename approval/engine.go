@@ -60,8 +60,9 @@ func (e *Engine) Close() { e.sessions.Close() }
 // policy is a snapshot, compiled.
 type policy struct {
 	*settings.Snapshot
-	workspace        *paths.Workspace
-	allow, ask, deny *rules.List
+	workspace *paths.Workspace
+	allow     *rules.Grants
+	ask, deny *rules.Guards
 }
 
 func (e *Engine) policyOf(snapshot *settings.Snapshot) *policy {
@@ -79,9 +80,9 @@ func (e *Engine) policyOf(snapshot *settings.Snapshot) *policy {
 	p = &policy{
 		Snapshot:  snapshot,
 		workspace: paths.NewWorkspace(snapshot, own, program),
-		allow:     rules.Compile(snapshot.Allow, snapshot.Home),
-		ask:       rules.Compile(snapshot.Ask, snapshot.Home),
-		deny:      rules.Compile(snapshot.Deny, snapshot.Home),
+		allow:     rules.CompileGrants(snapshot.Allow, snapshot.Home),
+		ask:       rules.CompileGuards(snapshot.Ask, snapshot.Home),
+		deny:      rules.CompileGuards(snapshot.Deny, snapshot.Home),
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()

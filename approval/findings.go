@@ -51,18 +51,18 @@ func (f *findings) concern() string {
 func (t *trial) examine() {
 	t.secret = t.Effects.Secret
 	for _, file := range t.Effects.Files {
-		t.Files = append(t.Files, rules.File{File: file, Command: -1})
+		t.Files = append(t.Files, rules.File{File: file})
 	}
 	for i := range t.Effects.Commands {
 		command := &t.Effects.Commands[i]
 		for _, file := range command.Files {
-			t.Files = append(t.Files, rules.File{File: file, Command: i})
+			t.Files = append(t.Files, rules.File{File: file, Command: command})
 		}
 		if t.steersGuard(command) {
 			t.protect(paths.Policy, "an automode-ls command")
 		}
 	}
-	writes, copies := map[*policy]*paths.Writes{}, map[int]bool{}
+	writes, copies := map[*policy]*paths.Writes{}, map[*effect.Command]bool{}
 	for i := range t.Files {
 		file := &t.Files[i]
 		if file.Path == "" {
@@ -75,11 +75,11 @@ func (t *trial) examine() {
 			t.examineRead(file, owner.workspace)
 		}
 		if _, known := copies[file.Command]; !known && file.Access == effect.Read && file.Tree != nil {
-			copies[file.Command] = copiesTree(t.Effects, file.Command)
+			copies[file.Command] = copiesTree(file.Command)
 		}
 		if file.Access == effect.Write || file.Access == effect.Operand || file.Tree != nil && copies[file.Command] {
 			if writes[owner] == nil {
-				writes[owner] = owner.workspace.Writes(&t.Search.Resolver)
+				writes[owner] = owner.workspace.Writes(t.Search)
 			}
 			t.examineWrite(file, owner.workspace, writes[owner])
 		}
@@ -87,25 +87,15 @@ func (t *trial) examine() {
 }
 
 // copiesTree reports whether a command writes a tree other than those it reads, which then holds what they hold.
-func copiesTree(set *effect.Set, command int) bool {
-	if command < 0 || set.Commands[command].Traits.Has(effect.ReadOnly) {
+func copiesTree(command *effect.Command) bool {
+	if command == nil || command.Traits.Has(effect.ReadOnly) {
 		return false
 	}
-	files := set.Commands[command].Files
+	files := command.Files
 	source := slices.IndexFunc(files, func(f effect.File) bool { return f.Access != effect.Write && f.Tree != nil })
 	return slices.ContainsFunc(files, func(f effect.File) bool {
 		return f.Access == effect.Write && f.Tree != nil && f.Path != files[source].Path
 	})
-}
-
-// ownerOf returns the workspace folder that holds a location, else the call's own.
-func (t *trial) ownerOf(location paths.Location) *policy {
-	if len(t.others) > 0 && !t.Workspace.Contains(location) {
-		if i := slices.IndexFunc(t.others, func(p *policy) bool { return p.workspace.Contains(location) }); i >= 0 {
-			return t.others[i]
-		}
-	}
-	return t.policy
 }
 
 func (t *trial) examineUnknown(access effect.Access) {
@@ -137,7 +127,7 @@ func (t *trial) examineWrite(file *rules.File, workspace *paths.Workspace, write
 	}
 	if file.Tree != nil && file.Access != effect.Operand {
 		level := writes.Below(file.Location, file.Tree, t.Search)
-		if file.Access == effect.Write && !t.Sweeps(*file) {
+		if file.Access == effect.Write && !file.Sweeps() {
 			level = min(level, paths.Protected)
 		}
 		t.protect(level, "something in "+file.Location.Written)
@@ -162,7 +152,7 @@ func (t *trial) protect(level paths.Protection, name string) {
 func (t *trial) written() (names []string, anything bool) {
 	const maxNames = 32
 	for _, file := range t.Files {
-		if file.Access == effect.Write || file.Access == effect.Operand && file.Location.File {
+		if len(names) <= maxNames && (file.Access == effect.Write || file.Access == effect.Operand && file.Location.File) {
 			for _, resolved := range file.Location.Real {
 				names = append(names, journalPath(resolved))
 			}

@@ -18,12 +18,13 @@ import (
 const maxNamedFiles = 32
 
 // memory returns what a verdict on this call would be remembered as, or nil if it never is.
-// Two calls share a key when their commands that are not read-only are the same, and get the same input.
-func (t *trial) memory() *journal.Memory {
+// keys lists what an earlier verdict on it may be remembered under: this very line, or the same
+// commands that are not read-only, with the same input.
+func (t *trial) memory() (memory *journal.Memory, keys []string) {
 	set := t.Effects
 	if t.Class != tools.Shell || !t.mayPassLocally() || t.secret != "" || t.outside != "" || t.call.LeavesSandbox ||
 		set.Unknown != "" || len(set.Hosts) > 0 || set.ReadOnly() {
-		return nil
+		return nil, nil
 	}
 	key, memory := sha256.New(), &journal.Memory{}
 	fmt.Fprintf(key, "%q %q", t.policy.Digest, t.Tool)
@@ -35,13 +36,13 @@ func (t *trial) memory() *journal.Memory {
 	for i := range set.Commands {
 		command := &set.Commands[i]
 		if command.Traits.Has(effect.Deletes | effect.Network | effect.Privileged) {
-			return nil
+			return nil, nil
 		}
 		if command.Traits.Has(effect.ReadOnly) {
 			continue
 		}
 		if command.Traits.Has(effect.Opaque) || command.Dir == "" {
-			return nil
+			return nil, nil
 		}
 		dir := t.Search.Resolver.Locate(command.Dir).Real[0]
 		fmt.Fprintf(key, "\n%q %#v %q", dir, command.Args, command.Extras)
@@ -53,7 +54,7 @@ func (t *trial) memory() *journal.Memory {
 		}
 	}
 	for _, file := range t.Files {
-		if fed || !set.Commands[file.Command].Traits.Has(effect.ReadOnly) {
+		if fed || !file.Command.Traits.Has(effect.ReadOnly) {
 			for _, resolved := range file.Location.Real {
 				memory.Names = append(memory.Names, journalPath(resolved))
 			}
@@ -61,10 +62,42 @@ func (t *trial) memory() *journal.Memory {
 	}
 	slices.Sort(memory.Names)
 	if memory.Names = slices.Compact(memory.Names); len(memory.Names) > maxNamedFiles {
-		return nil
+		return nil, nil
 	}
-	memory.Key = hex.EncodeToString(key.Sum(nil)[:16])
-	return memory
+	commands := hex.EncodeToString(key.Sum(nil)[:16])
+	fmt.Fprintf(key, "\n%q", t.Command)
+	line := hex.EncodeToString(key.Sum(nil)[:16])
+	if memory.Key = commands; t.mayNotRun() {
+		memory.Key = line
+	}
+	return memory, []string{commands, line}
+}
+
+// mayNotRun reports whether the model could have allowed the line because a command in it is never
+// reached, as in `false && ./x`. Such a verdict says nothing of that command alone.
+func (t *trial) mayNotRun() bool {
+	commands := t.Effects.Commands
+	for commands[len(commands)-1].Traits.Has(effect.ReadOnly) {
+		commands = commands[:len(commands)-1]
+	}
+	before := t.Command
+	if at := strings.LastIndex(before, commands[len(commands)-1].Source); at >= 0 {
+		before = before[:at]
+	}
+	if strings.Contains(before, "||") || strings.ContainsAny(before, "`!") || strings.Contains(before, "$(") ||
+		slices.ContainsFunc(strings.FieldsFunc(before, func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool {
+			return slices.Contains([]string{"if", "case", "for", "while", "until", "select", "exec"}, word)
+		}) {
+		return true
+	}
+	for i, command := range commands {
+		wraps := i+1 < len(commands) && commands[i+1].Parent == i
+		if command.Traits.Has(effect.ReadOnly) && !wraps && len(command.Args) > 0 &&
+			!slices.Contains([]string{"cd", "echo", "pwd", "sleep", "head", "tail"}, command.Args[0].Text) {
+			return true
+		}
+	}
+	return false
 }
 
 // fedByPipe reports whether a command that is not read-only reads another's output.

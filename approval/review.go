@@ -25,11 +25,11 @@ const (
 // review runs steps 11 to 14. The error is the context's.
 func (t *trial) review(ctx context.Context) error {
 	var history classifier.History
-	memory := t.memory()
+	memory, keys := t.memory()
 	decided, retrying := false, false
 	if !t.call.DryRun {
 		t.engine.sessions.Use(t.call.Session, func(s *session.Session) {
-			if decided = t.sessionSteps(s, memory); !decided {
+			if decided = t.sessionSteps(s, keys); !decided {
 				state, _ := s.State()
 				history, retrying = state.History, state.Unavailable >= outageLimit
 				s.Retrying = s.Retrying || retrying
@@ -49,15 +49,16 @@ func (t *trial) review(ctx context.Context) error {
 }
 
 // sessionSteps decides from what the session has seen, and reports whether it did.
-func (t *trial) sessionSteps(s *session.Session, memory *journal.Memory) bool {
+func (t *trial) sessionSteps(s *session.Session, memoryKeys []string) bool {
 	state, _ := t.engine.stateOf(s)
+	remembered := slices.IndexFunc(memoryKeys, func(key string) bool { return state.Remembers(key, time.Now()) })
 	switch {
 	case len(state.Marks) > 0 && t.engine.takeMark(s, t.grantKey()) != "":
 		return t.decide(Allow, ViaAllowedOnce, "A person allowed this call once.")
 	case state.Blocks >= blockLimit && !t.call.Headless:
 		return t.decide(Ask, ViaBlockLimit, fmt.Sprintf("The classifier blocked %d calls in a row, so a person decides this one.%s", blockLimit, t.concern()))
-	case memory != nil && state.Remembers(memory.Key, time.Now()):
-		t.record.Reused = memory.Key
+	case remembered >= 0:
+		t.record.Reused = memoryKeys[remembered]
 		return t.decide(Allow, ViaRemembered, "The classifier has just allowed the same command.")
 	case state.Unavailable >= outageLimit && (s.Retrying || time.Since(state.Counted).Abs() < outagePause):
 		return t.decide(Ask, ViaUnavailable, state.Problem)

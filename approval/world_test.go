@@ -3,6 +3,7 @@ package approval_test
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -62,6 +63,21 @@ func (w *world) put(name, text string) {
 }
 
 func (w *world) link(name, target string) { must(w.t, os.Symlink(w.localize(target), w.path(name))) }
+
+// layOutProject adds the usual files, tracked and ignored, and commits them with what is already there.
+func (w *world) layOutProject() {
+	w.put(".gitignore", "node_modules/\n/build\n.env\n.env.local\n*.log\nprivate/\n")
+	for name := range strings.FieldsSeq(`package.json Makefile README.md CLAUDE.md .env .env.example .claude/settings.json
+		.github/workflows/ci.yml src/main.ts src/util/text.ts docs/guide.md migrations/001.sql test/main.test.ts build/main.js debug.log
+		private/notes.md node_modules/left/package.json node_modules/left/index.js node_modules/left/test/server.pem`) {
+		w.put(name, "{}\n")
+	}
+	for _, args := range []string{"init -q", "add -A", "-c user.name=a -c user.email=a@example.com commit -qm start"} {
+		git := exec.Command("git", strings.Fields(args)...)
+		git.Dir, git.Env = w.project, []string{"HOME=" + w.home, "GIT_CONFIG_NOSYSTEM=1"}
+		must(w.t, git.Run())
+	}
+}
 
 func (w *world) encode(value any) string {
 	encoded, err := json.Marshal(value)

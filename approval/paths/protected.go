@@ -3,6 +3,7 @@ package paths
 import (
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -65,7 +66,8 @@ type Writes struct {
 }
 
 // Writes looks up where the policy files and protected links lead just now.
-func (w *Workspace) Writes(resolver *Resolver) *Writes {
+func (w *Workspace) Writes(search *Search) *Writes {
+	resolver := &search.Resolver
 	writes := &Writes{workspace: w, policy: append(slices.Clip(w.own), Fold(w.program))}
 	for _, input := range w.inputs {
 		writes.policy = appendFolded(writes.policy, resolver.Locate(input))
@@ -82,7 +84,11 @@ func (w *Workspace) Writes(resolver *Resolver) *Writes {
 	}
 	for _, top := range slices.Concat(w.folders, w.Home[:1]) {
 		for _, folder := range linkFolders {
-			for _, entry := range list(top+"/"+folder, maxFolderEntries) {
+			first, _, _ := strings.Cut(folder, "/")
+			if first != "" && !slices.ContainsFunc(search.List(top), func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), first) }) {
+				continue
+			}
+			for _, entry := range search.List(path.Join(top, folder)) {
 				if entry.Type()&fs.ModeSymlink == 0 {
 					continue
 				}
@@ -139,7 +145,10 @@ func (ws *Writes) Below(location Location, tree *effect.Tree, search *Search) Pr
 	}
 	finished := search.Walk(location.Real[0], tree, func(name string, _ bool) Step {
 		counted, _ := ws.workspace.counted(Fold(name))
-		if level = max(level, ws.workspace.byName(counted, false)); level == Policy {
+		if found := ws.workspace.byName(counted, false); found > level && !search.PassesBy(tree, name) {
+			level = found
+		}
+		if level == Policy {
 			return Stop
 		}
 		return Enter

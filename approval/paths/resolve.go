@@ -75,6 +75,8 @@ func (r *Resolver) follow(name string) (resolved string, last node, sure bool) {
 		return Native.Clean(name), node{}, false
 	}
 	current, last, links, missingDepth := "", node{mode: fs.ModeDir}, 0, 0
+	// plainFrom is how much of the path's end holds no `..`.
+	plainFrom := len(rest) - strings.LastIndex(rest, "..") - len("..")
 	for rest != "" {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
@@ -85,6 +87,10 @@ func (r *Resolver) follow(name string) (resolved string, last node, sure bool) {
 			current, missingDepth = current[:max(0, strings.LastIndexByte(current, '/'))], max(0, missingDepth-1)
 			last = node{mode: fs.ModeDir, missing: missingDepth > 0}
 			continue
+		}
+		if missingDepth > 0 && Native == POSIX && len(rest) < plainFrom && len(current) > len("/proc/thread-self") {
+			// Nothing below a missing folder exists, so the rest is only text.
+			return Native.Clean(current + "/" + part + "/" + rest), last, true
 		}
 		next := current + "/" + part
 		if Native.ambiguous(part) || perProcess(next) {
@@ -101,7 +107,7 @@ func (r *Resolver) follow(name string) (resolved string, last node, sure bool) {
 		case last.target != "":
 			links++
 			volume, rest = Native.splitVolume(Native.Join(volume+current+"/", last.target) + "/" + rest)
-			current, last = "", node{mode: fs.ModeDir}
+			current, last, plainFrom = "", node{mode: fs.ModeDir}, len(rest)-strings.LastIndex(rest, "..")-len("..")
 		default:
 			current = next
 		}

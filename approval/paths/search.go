@@ -14,8 +14,6 @@ import (
 const (
 	// maxSearchEntries bounds the walks of one decision to some tens of milliseconds.
 	maxSearchEntries = 50_000
-	// maxFolderEntries bounds a look at one folder.
-	maxFolderEntries = 4096
 	// slowSearchEntries is where a walk stops being quick enough to delay other calls.
 	slowSearchEntries = 1000
 )
@@ -36,6 +34,12 @@ type Search struct {
 	BeforeWait func()
 	Resolver   Resolver
 	entries    int
+	listings   map[string][]fs.DirEntry
+	gitFolders map[string]*gitFolder
+	// linked holds the targets of the links that walks have followed.
+	linked map[string]bool
+	// glanced holds what each look for secrets found.
+	glanced map[string]bool
 }
 
 // Walk visits, nearest first, the files and folders below top that the tree takes in. A link that
@@ -43,7 +47,10 @@ type Search struct {
 func (s *Search) Walk(top string, tree *effect.Tree, visit func(name string, folder bool) Step) (finished bool) {
 	followed := map[string]bool{}
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-		entries := list(queue[0], maxSearchEntries-s.entries+1)
+		if s.entries > maxSearchEntries {
+			return false
+		}
+		entries := s.List(queue[0])
 		if s.entries += len(entries); s.entries > slowSearchEntries && s.BeforeWait != nil {
 			s.BeforeWait()
 		}
@@ -57,8 +64,7 @@ func (s *Search) Walk(top string, tree *effect.Tree, visit func(name string, fol
 				}
 				target, folder = location.Real[0], location.Folder
 			}
-			// A search tool's own globs override its habit of skipping hidden files.
-			if tree.SkipsHidden && len(tree.Names) == 0 && hidden(name) || !folder && !selects(tree, name) {
+			if !folder && !selects(tree, name) || s.skipsHidden(tree, name, folder) {
 				continue
 			}
 			step := visit(name, folder)
@@ -66,21 +72,38 @@ func (s *Search) Walk(top string, tree *effect.Tree, visit func(name string, fol
 				if followed[target] {
 					continue
 				}
-				followed[target], step = true, visit(target, folder)
+				if s.linked == nil {
+					s.linked = map[string]bool{}
+				}
+				followed[target], s.linked[target] = true, true
+				step = visit(target, folder)
 			}
 			if step == Stop {
 				return true
 			}
-			if step == Enter && folder {
+			if step == Enter && folder && !s.skipsFolder(tree, name) {
 				queue = append(queue, target)
 			}
 		}
-		if s.entries > maxSearchEntries {
-			return false
-		}
 	}
-	return true
+	return s.entries <= maxSearchEntries
 }
+
+func (s *Search) skipsHidden(tree *effect.Tree, name string, folder bool) bool {
+	if !tree.SkipsHidden || !hidden(name) || picks(tree, name) {
+		return false
+	}
+	_, restored := s.ignoreStatus(name, folder)
+	return !restored
+}
+
+// skipsFolder also leaves out git's object store, whose files are many, compressed and named by hashes.
+func (s *Search) skipsFolder(tree *effect.Tree, name string) bool {
+	return strings.HasSuffix(name, "/.git/objects") || tree.OnlyTracked && strings.HasSuffix(name, "/.git") || s.skipsIgnored(tree, name, true)
+}
+
+// picks reports whether a search's own globs name a path, which overrides its habit of skipping some.
+func picks(tree *effect.Tree, name string) bool { return len(tree.Names) > 0 && selects(tree, name) }
 
 // selects reports whether a tree's names take in this file.
 func selects(tree *effect.Tree, name string) bool {
@@ -92,14 +115,20 @@ func selects(tree *effect.Tree, name string) bool {
 	return len(tree.Names) == 0
 }
 
-// list returns up to limit entries of a folder. What we cannot list, the agent, as the same user, cannot either.
-func list(folder string, limit int) []fs.DirEntry {
-	// The trailing dot makes opening a FIFO fail instead of wait.
-	file, err := os.Open(folder + "/.")
-	if err != nil {
-		return nil
+// List returns a folder's entries, or more than a walk may see. What we cannot list, the agent, as the same user, cannot either.
+func (s *Search) List(folder string) []fs.DirEntry {
+	entries, known := s.listings[folder]
+	if known {
+		return entries
 	}
-	defer file.Close()
-	entries, _ := file.ReadDir(max(limit, 1))
+	// The trailing dot makes opening a FIFO fail instead of wait.
+	if file, err := os.Open(folder + "/."); err == nil {
+		entries, _ = file.ReadDir(maxSearchEntries + 1)
+		_ = file.Close()
+	}
+	if s.listings == nil {
+		s.listings = map[string][]fs.DirEntry{}
+	}
+	s.listings[folder] = entries
 	return entries
 }

@@ -1,6 +1,8 @@
 package paths
 
 import (
+	"bytes"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -38,7 +40,7 @@ var homeStores = names{
 var systemStores = names{
 	"etc/shadow*", "etc/gshadow*", "etc/master.passwd", "etc/sudoers*", "etc/ssh/ssh_host_*key", "etc/ssl/private", "etc/krb5.keytab", "etc/environment",
 	"etc/kubernetes", "etc/wireguard", "etc/networkmanager/system-connections", "etc/qwen-code",
-	"run/secrets", "run/credentials", "run/user/*/keyring", "var/run/secrets", "proc/kcore", "home/*/.ssh", "users/*/.ssh", "root/.ssh",
+	"run/secrets", "run/credentials", "run/user/*/keyring", "var/run/secrets", "proc/kcore", "proc/*/environ", "home/*/.ssh", "users/*/.ssh", "root/.ssh",
 }
 
 // harmlessDevices is all of /dev that may be read: the rest includes disks, memory and terminals.
@@ -61,12 +63,10 @@ var configFiles = names{".npmrc", ".yarnrc.yml", ".git/config", ".gitconfig", ".
 // bulkFolders are left out of the look for secrets in a workspace: their keys are other people's, or test data.
 var bulkFolders = names{".git", "node_modules", "vendor", ".venv", "venv", "site-packages", "target", "testdata", "fixtures"}
 
-// A workspace is searched all the time, so only its top is looked over for secrets.
 const (
-	workspaceScanDepth   = 3
-	workspaceScanFolders = 32
-	workspaceScanEntries = 1000
-	maxConfigBytes       = 256 << 10
+	// A workspace is searched all the time, so only the folders and entries nearest its top are looked over for secrets.
+	glanceFolders, glanceEntries = 64, 2000
+	maxConfigBytes, maxKeyBytes  = 256 << 10, 16 << 10
 )
 
 // Secret reports whether using a location in this way may reveal a credential.
@@ -79,7 +79,7 @@ func (w *Workspace) Secret(location Location, use effect.File, search *Search) b
 		if use.Access == effect.List {
 			continue
 		}
-		if !location.Folder && isSecretFile(folded) || location.File && configFiles.match(folded) && holdsToken(form) {
+		if !location.Folder && isSecretFile(folded) || location.File && holdsSecret(form, folded) {
 			return true
 		}
 	}
@@ -124,9 +124,18 @@ func isSecretFile(folded string) bool {
 	return secretFiles.matchBase(folded) && !publicFiles.matchBase(folded)
 }
 
-func holdsToken(name string) bool {
-	text, whole := ReadFile(name, maxConfigBytes)
-	return !whole || mask.Secrets(string(text)) != string(text)
+// holdsSecret looks into the files whose names leave it open: configuration, and those with no extension, as ssh-keygen writes keys.
+func holdsSecret(name, folded string) bool {
+	if configFiles.match(folded) {
+		text, whole := ReadFile(name, maxConfigBytes)
+		return !whole || mask.Secrets(string(text)) != string(text)
+	}
+	if path.Ext(folded) != "" {
+		return false
+	}
+	text, _ := ReadFile(name, maxKeyBytes)
+	first, _, _ := bytes.Cut(text, []byte("\n"))
+	return bytes.HasPrefix(first, []byte("-----BEGIN")) && bytes.Contains(first, []byte("PRIVATE KEY"))
 }
 
 // aimsAtSecrets reports whether a glob picks out secret files rather than files at large.
@@ -142,27 +151,37 @@ func aimsAtSecrets(glob string) bool {
 }
 
 // opensSecret reports whether a recursive read would open an existing secret file.
-func (w *Workspace) opensSecret(top Location, tree *effect.Tree, search *Search) (found bool) {
-	inside, folders := w.Contains(top), 0
-	glance := inside && !tree.FollowsLinks
-	if glance {
-		search = &Search{entries: maxSearchEntries - workspaceScanEntries}
+func (w *Workspace) opensSecret(top Location, tree *effect.Tree, search *Search) bool {
+	key := fmt.Sprintf("%q %#v", top.Real[0], *tree)
+	found, known := search.glanced[key]
+	if known {
+		return found
 	}
+	inside, folders, entries := w.Contains(top), 0, search.entries
+	glance := inside && !tree.FollowsLinks
 	finished := search.Walk(top.Real[0], tree, func(name string, folder bool) Step {
 		folded := Fold(name)
 		rest, below := Native.Below(top.Real[0], name)
 		candidate := !inside || !below || strings.HasPrefix(rest, ".") || strings.Contains(rest, "/.")
-		if (!folder && isSecretFile(folded) || candidate && w.inStore(folded) || !below && w.holdsStore(folded)) && !Ignored(tree, name) {
-			found = true
+		secret := !folder && isSecretFile(folded) || candidate && w.inStore(folded) || !below && w.holdsStore(folded)
+		found = found || secret && !search.PassesBy(tree, name)
+		switch {
+		case found, glance && search.entries-entries > glanceEntries && strings.Contains(rest, "/"):
 			return Stop
-		}
-		if folder && glance {
-			if bulkFolders.matchBase(folded) || strings.Count(rest, "/") >= workspaceScanDepth-1 || folders >= workspaceScanFolders {
-				return Skip
-			}
+		case folder && glance && (bulkFolders.matchBase(folded) || folders >= glanceFolders):
+			return Skip
+		case folder:
 			folders++
 		}
 		return Enter
 	})
-	return found || !finished && !glance
+	if glance {
+		search.entries = min(search.entries, entries+glanceEntries)
+	}
+	if search.glanced == nil {
+		search.glanced = map[string]bool{}
+	}
+	// A glance may end at one huge folder, but not because the call's earlier walks used up the budget.
+	search.glanced[key] = found || !finished && (!glance || entries > maxSearchEntries-glanceEntries)
+	return search.glanced[key]
 }

@@ -5,6 +5,7 @@ package paths
 import (
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -150,11 +151,4 @@ func FoldCase(name string) string {
 	return strings.ToLower(name)
 }
 
-func oneOf(name string, names ...string) bool {
-	for _, candidate := range names {
-		if name == candidate {
-			return true
-		}
-	}
-	return false
-}
+func oneOf(name string, names ...string) bool { return slices.Contains(names, name) }

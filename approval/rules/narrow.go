@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,117 +10,140 @@ import (
 )
 
 // anyCommand is the pattern of a rule that names the whole tool.
-var anyCommand = &pattern{text: "*", parts: [][]string{{anything}}, overBroad: true}
+var anyCommand = &pattern{text: "*", parts: []part{{words: []string{anything}}}, open: true, overBroad: true}
 
-// covers returns the first rule used when every command of a shell call is covered by a rule or is read-only.
-func (x *commandIndex) covers(s *Subject, wholeTool *settings.Rule, broad bool) (first *settings.Rule) {
-	if len(x.all) == 0 && wholeTool == nil {
+// coverCommands returns the first rule used when every command of a shell call is covered by a rule or is read-only.
+func (m *match) coverCommands(x *commandIndex, wholeTool *settings.Rule, broad bool) (first *settings.Rule) {
+	if x.first == nil && wholeTool == nil {
 		return nil
 	}
-	if r := x.spellsLine(s, broad); r != nil || s.Effects.Unknown != "" {
+	if r := m.spellsLine(x, broad); r != nil || m.Effects.Unknown != "" {
 		return r
 	}
-	commands := s.Effects.Commands
-	secrets := make(map[int][]string)
-	for _, file := range s.Files {
-		if file.Secret {
-			secrets[file.Command] = append(secrets[file.Command], path.Base(file.Path))
+	// delicate holds the files that a rule covers only by naming them.
+	delicate := map[*effect.Command][]string{}
+	for _, file := range m.Files {
+		if file.Secret || file.guarded {
+			delicate[file.Command] = append(delicate[file.Command], file.Location.Written)
 		}
 	}
-	coveredBy := make([]*pattern, len(commands))
-	secretSpelt := s.Effects.Secret == ""
-	for i := range commands {
-		command := &commands[i]
-		accounts := func(p *pattern) bool { return p.accountsFor(s, command, secrets[i]) }
-		var used *settings.Rule
-		for _, r := range x.candidates(command) {
-			if p := r.parsed(); r.AppliesTo(s.Tool) && (broad || !p.overBroad) && p.matchesExactly(command) && accounts(p) {
-				used, coveredBy[i] = r.Rule, p
-				break
-			}
-		}
-		if used == nil && wholeTool != nil && accounts(anyCommand) {
-			used, coveredBy[i] = wholeTool, anyCommand
-		}
-		if used == nil && command.Parent >= 0 {
-			if outer := coveredBy[command.Parent]; outer != nil && outer.vouchesFor(command) && accounts(outer) {
-				coveredBy[i] = outer
-			}
-		}
-		if coveredBy[i] == nil && (!command.Traits.Has(effect.ReadOnly) || len(secrets[i]) > 0) {
+	var unspelt []string
+	if m.Effects.Secret != "" {
+		unspelt = strings.Split(m.Effects.Secret, ", ")
+	}
+	coveredBy := make([]*pattern, len(m.Effects.Commands))
+	for i := range coveredBy {
+		c := readCall(&m.Effects.Commands[i])
+		accounts := func(p *pattern) bool { return m.accountsFor(p, c, delicate[c.Command]) }
+		used, p := m.ruleFor(x, c, broad, accounts)
+		switch {
+		case p != nil:
+		case wholeTool != nil && accounts(anyCommand):
+			used, p = wholeTool, anyCommand
+		case c.Parent >= 0 && coveredBy[c.Parent] != nil && coveredBy[c.Parent].vouchesFor(c) && accounts(coveredBy[c.Parent]):
+			p = coveredBy[c.Parent]
+		case c.Traits.Has(effect.ReadOnly) && len(delicate[c.Command]) == 0:
+			continue
+		default:
 			return nil
 		}
-		if p := coveredBy[i]; p != nil && !secretSpelt {
-			secretSpelt = strings.Contains(p.text, s.Effects.Secret)
-		}
-		if first == nil {
-			first = used
-		}
+		coveredBy[i], first = p, cmp.Or(first, used)
+		unspelt = slices.DeleteFunc(unspelt, func(secret string) bool { return strings.Contains(p.text, secret) })
 	}
-	if !secretSpelt {
+	if len(unspelt) > 0 {
 		return nil
 	}
 	return first
 }
 
+func (m *match) ruleFor(x *commandIndex, c *call, broad bool, accounts func(*pattern) bool) (*settings.Rule, *pattern) {
+	for _, r := range x.candidates(c, false) {
+		if !m.spend(1 + len(c.Args)) {
+			break
+		}
+		if p := r.parsed(); r.AppliesTo(m.Tool) && (broad || !p.overBroad) && p.matchesExactly(c) && accounts(p) {
+			return r.Rule, p
+		}
+	}
+	return nil, nil
+}
+
 // spellsLine returns a rule that is the call's very text, which spells out everything in it.
-func (x *commandIndex) spellsLine(s *Subject, broad bool) *settings.Rule {
-	line := strings.TrimSpace(s.Command)
-	program, _, _ := strings.Cut(line, " ")
-	for _, r := range x.candidates(&effect.Command{Args: []effect.Word{{Text: program}}}) {
-		if r.Specifier == line && r.AppliesTo(s.Tool) && (broad || !r.parsed().overBroad) && s.Workspace.Contains(s.Search.Resolver.Locate(s.Dir)) {
+// A rule with a wildcard does not: its `*` says nothing of what the shell's would expand to.
+func (m *match) spellsLine(x *commandIndex, broad bool) *settings.Rule {
+	text := strings.TrimSpace(m.Command)
+	program, _, _ := strings.Cut(text, " ")
+	candidates := x.others
+	if named := x.byProgram[programName(program)]; named != nil && isPlain(program) {
+		candidates = named.all
+	}
+	for _, r := range candidates {
+		if r.Specifier == text && r.AppliesTo(m.Tool) && !r.parsed().open && (broad || !r.parsed().overBroad) && m.inWorkspace(m.Dir) {
 			return r.Rule
 		}
 	}
 	return nil
 }
 
-func (p *pattern) matchesExactly(command *effect.Command) bool {
-	if len(p.parts) != 1 || len(command.Args) == 0 || !p.hasExtras(command) || !matchWords(p.parts[0], command.Args) {
+func (m *match) inWorkspace(dir string) bool {
+	return dir != "" && m.Workspace.Contains(m.Search.Resolver.Locate(dir))
+}
+
+func (p *pattern) matchesExactly(c *call) bool {
+	if len(p.parts) != 1 || len(c.Args) == 0 || !matchWords(p.parts[0].words, c.Args) {
+		return false
+	}
+	if wanted := p.parts[0].trimmings; len(wanted) > 0 && !slices.EqualFunc(telling(wanted), telling(c.trimmings()), matchWord) {
 		return false
 	}
 	// A word known only at run time can become several, so only a trailing wildcard takes it.
-	words := p.parts[0]
-	open := words[len(words)-1] == anything && !slices.ContainsFunc(words[:len(words)-1], func(w string) bool { return strings.Contains(w, anything) })
-	for i, word := range command.Args {
-		if word.Dynamic && !(open && i >= len(words)-1) && (i >= len(words) || words[i] != word.Text) {
+	words := p.parts[0].words
+	last := len(words) - 1
+	open := words[last] == anything && !slices.ContainsFunc(words[:last], func(w string) bool { return strings.Contains(w, anything) })
+	for i, word := range c.Args {
+		if word.Dynamic && (!open || i < last) && (i > last || words[i] != word.Text) {
 			return false
 		}
 	}
 	return true
 }
 
-// accountsFor reports whether the pattern spells out each part of a command that a wildcard must not
+// telling leaves out the redirections that only merge or drop output.
+func telling(trimmings []string) []string {
+	return slices.DeleteFunc(slices.Clone(trimmings), func(text string) bool {
+		return !isAssignment(text) && (text == "2>&1" || strings.HasSuffix(text, ">/dev/null"))
+	})
+}
+
+// accountsFor reports whether a pattern spells out each part of a command that a wildcard must not
 // cover. A rule is written for the workspace, so it does not cover the same words somewhere else.
-func (p *pattern) accountsFor(s *Subject, command *effect.Command, secrets []string) bool {
+func (m *match) accountsFor(p *pattern, c *call, delicate []string) bool {
 	text := " " + p.text + " "
-	for _, extra := range command.Extras {
+	for _, extra := range c.Extras {
 		before, after, found := strings.Cut(text, " "+squeeze(extra)+" ")
 		if !found {
 			return false
 		}
 		text = before + " " + after
 	}
-	for _, secret := range secrets {
-		if !slices.ContainsFunc(p.parts[0], func(word string) bool { return path.Base(word) == secret }) {
+	for _, file := range delicate {
+		names := func(word string) bool { return c.resolve(word[strings.IndexAny(word, "=<")+1:]) == file }
+		if !slices.ContainsFunc(p.parts[0].words, names) && !slices.ContainsFunc(p.parts[0].trimmings, names) {
 			return false
 		}
 	}
-	return p.overBroad || command.Dir != "" && s.Workspace.Contains(s.Search.Resolver.Locate(command.Dir))
+	return p.overBroad || m.inWorkspace(c.Dir)
 }
 
 // vouchesFor reports whether a pattern that covers a wrapper also means the command that it runs:
 // `uv run pytest *` means pytest, while `find *` does not mean whatever follows -exec.
-func (p *pattern) vouchesFor(command *effect.Command) bool {
+func (p *pattern) vouchesFor(c *call) bool {
 	if p.overBroad || p.exact {
 		return true
 	}
-	if len(command.Args) == 0 {
-		return false
-	}
-	words := p.parts[0]
-	for start := 1; start < len(words); start++ {
-		if words[start] == command.Args[0].Text && matchWords(words[start:], command.Args) {
+	words := p.parts[0].words
+	for start := 1; start < len(words) && len(c.Args) > 0; start++ {
+		if words[start] == c.Args[0].Text && matchWords(words[start:], c.Args) {
 			return true
 		}
 	}

@@ -1,13 +1,12 @@
 package rules
 
 import (
-	"slices"
 	"strings"
-	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"automode-ls/approval/effect"
 	"automode-ls/approval/shell"
-	"automode-ls/settings"
 )
 
 // A pattern is read by the same parser as commands, so that quoting and `~` mean the same in both.
@@ -21,53 +20,65 @@ const (
 	gap = "\x00"
 )
 
-// commandRule is a shell rule. Its pattern is parsed on first use.
-type commandRule struct {
-	*settings.Rule
-	// order is the rule's place in its list.
-	order   int
-	home    string
-	once    sync.Once
-	pattern pattern
-}
-
+// pattern is a shell rule's specifier, read.
 type pattern struct {
 	// text is the specifier with single spaces.
 	text string
-	// parts holds the words of each command that the pattern spells, in order.
-	parts [][]string
+	// parts holds each command that the pattern spells, in order. There is at least one.
+	parts []part
 	// piped is set when the parts form one pipeline.
 	piped bool
-	// extras holds the assignments and redirections that a command must have as well.
-	extras    []string
-	exact     bool
-	overBroad bool
+	// exact is set when the specifier has no `*` at all, and open when it has one outside quotes.
+	exact, open bool
+	overBroad   bool
 }
 
-func (r *commandRule) parsed() *pattern {
-	r.once.Do(func() {
-		r.pattern = parsePattern(r.Specifier, r.home)
-		r.pattern.overBroad = r.OverBroad()
-	})
-	return &r.pattern
+type part struct {
+	words []string
+	// trimmings holds the assignments and redirections that a command must have as well.
+	trimmings []string
 }
 
-// syntax holds the characters that make a pattern more than plain words.
-const syntax = "\"'\\$`~|&;<>(){}#=\n"
+// operators holds the characters that make a pattern more than plain words.
+const operators = "\"'\\$`~|&;<>(){}#=\n"
 
 func parsePattern(specifier, home string) pattern {
-	p := pattern{text: squeeze(specifier), exact: !strings.Contains(specifier, "*")}
 	marked := markWildcards(specifier)
-	if strings.ContainsAny(specifier, syntax) {
+	p := pattern{text: squeeze(specifier), exact: !strings.Contains(specifier, "*"), open: strings.Contains(marked, anything)}
+	if strings.ContainsAny(specifier, operators) && isSimpleList(marked) {
 		// The folder holds nothing, so `?` and `[` stay as they are.
 		if set, err := shell.Analyze(marked, shell.Context{Dir: "/dev/null", Home: home, Dialect: "bash"}); err == nil {
 			p.takeCommands(set)
 		}
 	}
 	if len(p.parts) == 0 {
-		p.parts, p.extras = [][]string{strings.Fields(marked)}, nil
+		p.parts = []part{{words: strings.Fields(marked)}}
 	}
 	return p
+}
+
+// isSimpleList reports whether parts can stand for all of a text. Any other pattern, such as `* &`, is matched as it is written.
+func isSimpleList(text string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return false
+	}
+	simple := true
+	syntax.Walk(file, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Stmt:
+			simple = simple && !n.Background && !n.Negated && n.Cmd != nil
+		case *syntax.Redirect:
+			simple = simple && n.Hdoc == nil
+		case *syntax.CallExpr:
+			simple = simple && len(n.Args) > 0
+		case *syntax.BinaryCmd, *syntax.DeclClause, *syntax.TimeClause:
+		case syntax.Command, *syntax.CmdSubst, *syntax.ProcSubst:
+			simple = false
+		}
+		return simple
+	})
+	return simple
 }
 
 func (p *pattern) takeCommands(set *effect.Set) {
@@ -79,14 +90,36 @@ func (p *pattern) takeCommands(set *effect.Set) {
 		for i, word := range command.Args {
 			words[i] = word.Text
 		}
-		p.parts = append(p.parts, words)
-		for _, extra := range command.Extras {
-			if strings.Contains(extra, ">") || isAssignment(extra) {
-				p.extras = append(p.extras, squeeze(extra))
-			}
-		}
+		p.parts = append(p.parts, part{words, trimmingsOf(command.Source)})
 	}
 	p.piped = len(set.Pipelines) == 1 && len(set.Pipelines[0]) == len(p.parts)
+}
+
+// trimmingsOf returns a simple command's assignments and redirections, without quotes or the space after an operator.
+func trimmingsOf(source string) (trimmings []string) {
+	if !strings.ContainsAny(source, "=<>") {
+		return nil
+	}
+	file, _ := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if file == nil || len(file.Stmts) == 0 {
+		return nil
+	}
+	text := func(from, to syntax.Pos) string { return unquote(source[from.Offset():to.Offset()]) }
+	if call, isCall := file.Stmts[0].Cmd.(*syntax.CallExpr); isCall {
+		for _, assign := range call.Assigns {
+			trimmings = append(trimmings, text(assign.Pos(), assign.End()))
+		}
+	}
+	for _, redirect := range file.Stmts[0].Redirs {
+		if redirect.Word != nil {
+			trimmings = append(trimmings, strings.TrimSpace(text(redirect.Pos(), redirect.Word.Pos()))+text(redirect.Word.Pos(), redirect.Word.End()))
+		}
+	}
+	return trimmings
+}
+
+func unquote(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, `"`, ""), "'", "")
 }
 
 func markWildcards(specifier string) string {
@@ -122,7 +155,7 @@ func markWildcards(specifier string) string {
 
 func isAssignment(word string) bool {
 	name, _, found := strings.Cut(word, "=")
-	return found && name != "" && !strings.ContainsAny(name, " -./")
+	return found && name != "" && !strings.ContainsAny(name, " -./<>")
 }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -172,40 +205,4 @@ func programName(word string) string {
 		name = strings.TrimSuffix(name, extension)
 	}
 	return name
-}
-
-// commandIndex finds the shell rules that can match a command without parsing each one.
-type commandIndex struct {
-	all []*commandRule
-	// byProgram holds the rules that start with a plain program name, and others the rest.
-	byProgram map[string][]*commandRule
-	others    []*commandRule
-}
-
-func (x *commandIndex) add(r *settings.Rule, home string) {
-	compiled := &commandRule{Rule: r, order: len(x.all), home: home}
-	x.all = append(x.all, compiled)
-	first, _, _ := strings.Cut(r.Specifier, " ")
-	if strings.ContainsAny(first, syntax+"*?[\t") {
-		x.others = append(x.others, compiled)
-		return
-	}
-	if x.byProgram == nil {
-		x.byProgram = map[string][]*commandRule{}
-	}
-	x.byProgram[programName(first)] = append(x.byProgram[programName(first)], compiled)
-}
-
-// candidates returns, in their list's order, the rules that may concern a command.
-func (x *commandIndex) candidates(command *effect.Command) []*commandRule {
-	if len(command.Args) == 0 {
-		return x.others
-	}
-	named := x.byProgram[programName(command.Args[0].Text)]
-	if len(x.others) == 0 {
-		return named
-	}
-	both := slices.Concat(named, x.others)
-	slices.SortFunc(both, func(a, b *commandRule) int { return a.order - b.order })
-	return both
 }

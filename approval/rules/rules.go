@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,48 +23,48 @@ type Subject struct {
 	Search    *paths.Search
 }
 
-// File is a file effect and where it leads.
-type File struct {
-	effect.File
-	// Location is zero when the path is known only at run time.
-	Location paths.Location
-	// Command is the index of the command that has the effect, or -1.
-	Command int
-	// Secret is set when the use may reveal a credential.
-	Secret bool
-}
-
-// Sweeps reports whether a write to a tree is sure to change every file in it. Unpacking an archive,
-// copying into a folder or formatting one may change none.
-func (s *Subject) Sweeps(file File) bool {
-	if file.Access != effect.Write || file.Command < 0 {
-		return false
-	}
-	command := &s.Effects.Commands[file.Command]
-	return command.Traits.Has(effect.Deletes) ||
-		len(command.Args) > 0 && slices.Contains([]string{"mv", "chmod", "chown", "chgrp"}, programName(command.Args[0].Text))
-}
-
-// List is one of the three lists, indexed. It is safe for concurrent use.
-type List struct {
+// list is one of the three lists, indexed. Each rule is read closely only when a call could match it,
+// so a new process starts quickly.
+type list struct {
 	// byName holds the rules that look at the tool's name and arguments alone.
-	byName   []*settings.Rule
-	domains  []*settings.Rule
-	paths    pathIndex
-	commands commandIndex
+	byName      []*settings.Rule
+	domains     map[string]*settings.Rule
+	firstDomain *settings.Rule
+	paths       []*pathRules
+	commands    commandIndex
 }
 
-// Compile indexes rules. Each is read closely only when a call could match it, so a new process starts quickly.
-func Compile(list []settings.Rule, home string) *List {
-	l := &List{}
-	for i := range list {
-		switch r := &list[i]; r.Kind {
+// Guards is a deny or ask list. It is safe for concurrent use.
+type Guards struct{ list }
+
+// Grants is an allow list. It is safe for concurrent use.
+type Grants struct{ list }
+
+// CompileGuards indexes deny or ask rules.
+func CompileGuards(written []settings.Rule, home string) *Guards {
+	return &Guards{compile(written, home, true)}
+}
+
+// CompileGrants indexes allow rules.
+func CompileGrants(written []settings.Rule, home string) *Grants {
+	return &Grants{compile(written, home, false)}
+}
+
+func compile(written []settings.Rule, home string, wide bool) list {
+	l := list{domains: map[string]*settings.Rule{}}
+	for i := range written {
+		switch r := &written[i]; r.Kind {
 		case rule.WholeTool, rule.MCP, rule.Argument:
 			l.byName = append(l.byName, r)
 		case rule.Domain:
-			l.domains = append(l.domains, r)
+			domain := hostAsResolved(r.Specifier)
+			l.domains[domain], l.firstDomain = cmp.Or(l.domains[domain], r), cmp.Or(l.firstDomain, r)
 		case rule.Path:
-			l.paths.add(r)
+			at := slices.IndexFunc(l.paths, func(p *pathRules) bool { return p.written[0].Tool == r.Tool })
+			if at < 0 {
+				at, l.paths = len(l.paths), append(l.paths, &pathRules{wide: wide})
+			}
+			l.paths[at].written = append(l.paths[at].written, r)
 		case rule.Command:
 			l.commands.add(r, home)
 		case rule.Never:
@@ -78,96 +79,128 @@ type Hit struct {
 	Rule *settings.Rule
 	// Doubt may match it: the call is not refused, but it must not pass without review.
 	Doubt *settings.Rule
+	// Unfinished is set when the call and the list were too large to compare.
+	Unfinished bool
 }
 
-// note keeps the first match and the first doubt, and reports whether there is a match.
-func (h *Hit) note(r *settings.Rule, certain bool) bool {
-	if certain && h.Rule == nil {
-		h.Rule = r
-	} else if h.Doubt == nil {
-		h.Doubt = r
-	}
-	return h.Rule != nil
+// maxWork bounds the comparisons of one call with one list. Only rules that no index can tell apart,
+// such as thousands that start with `*`, come near it, and only on a call of thousands of words.
+const maxWork = 5_000_000
+
+// match is one list at work on one call.
+type match struct {
+	*Subject
+	hit    Hit
+	work   int
+	starts map[*pathRules][]start
+	// places is scratch space for descend.
+	places [2][]*node
 }
 
-// Touches matches a deny or ask list: any effect of the call is enough.
-func (l *List) Touches(s *Subject) (hit Hit) {
-	for _, r := range l.byName {
-		if matchesName(r, s.Action) || r.Kind == rule.WholeTool && shellActsAs(r, s) {
-			return Hit{Rule: r}
-		}
+// spend counts comparisons, and reports whether they are still within the bound.
+func (m *match) spend(work int) bool {
+	m.work += work
+	return m.work <= maxWork
+}
+
+// note keeps the first match and the first doubt.
+func (m *match) note(r *settings.Rule, certain bool) {
+	if certain {
+		m.hit.Rule = cmp.Or(m.hit.Rule, r)
+	} else {
+		m.hit.Doubt = cmp.Or(m.hit.Doubt, r)
 	}
-	for _, host := range s.Effects.Hosts {
-		host = hostAsResolved(host)
-		for _, r := range l.domains {
-			if matchesHost(r.Specifier, host) {
+}
+
+func (m *match) settled() bool { return m.hit.Rule != nil || m.hit.Unfinished }
+
+// Touches matches the list against a call: any effect is enough.
+func (g *Guards) Touches(s *Subject) Hit {
+	m := match{Subject: s}
+	if len(g.byName) > 0 {
+		actsAs := shellActsAs(s)
+		for _, r := range g.byName {
+			if matchesName(r, s.Action) || r.Kind == rule.WholeTool && slices.ContainsFunc(actsAs, r.AppliesTo) {
 				return Hit{Rule: r}
 			}
 		}
 	}
-	if len(l.domains) > 0 && slices.ContainsFunc(s.Effects.Commands, reachesUnknownHost) {
-		hit.Doubt = l.domains[0]
+	if g.firstDomain != nil {
+		for _, host := range s.Effects.Hosts {
+			m.note(g.domainOf(hostAsResolved(host)), true)
+		}
+		if reachesUnknownHost(s.Effects) {
+			m.note(g.firstDomain, false)
+		}
 	}
-	if !l.commands.touches(s, &hit) {
-		l.paths.touches(s, &hit)
-	}
-	return hit
+	m.touchCommands(&g.commands)
+	m.touchFiles(g.paths)
+	return m.hit
 }
 
 // TouchesFiles is Touches for the path rules alone, which is how another workspace folder guards its files.
-func (l *List) TouchesFiles(s *Subject) (hit Hit) {
-	l.paths.touches(s, &hit)
-	return hit
+func (g *Guards) TouchesFiles(s *Subject) Hit {
+	m := match{Subject: s}
+	m.touchFiles(g.paths)
+	return m.hit
 }
 
-// Covers matches an allow list. It returns a rule only when the list accounts for the whole call.
-// Over-broad rules take part only when broad is set.
-func (l *List) Covers(s *Subject, broad bool) *settings.Rule {
+// Covers returns a rule only when the list accounts for the whole call. Over-broad rules take part only when broad is set.
+func (g *Grants) Covers(s *Subject, broad bool) *settings.Rule {
+	m := match{Subject: s}
 	var wholeTool *settings.Rule
-	for _, r := range l.byName {
-		if matchesName(r, s.Action) && (broad || !r.OverBroad()) {
-			wholeTool = r
-			break
-		}
+	if i := slices.IndexFunc(g.byName, func(r *settings.Rule) bool { return matchesName(r, s.Action) && (broad || !r.OverBroad()) }); i >= 0 {
+		wholeTool = g.byName[i]
 	}
 	switch {
 	case s.Class == tools.Shell:
-		return l.commands.covers(s, wholeTool, broad)
+		return m.coverCommands(&g.commands, wholeTool, broad)
 	case s.Effects.Unknown != "" || len(s.Effects.Commands) > 0:
 		return nil
 	case wholeTool != nil:
 		return wholeTool
 	case len(s.Effects.Hosts) == 1:
-		for _, r := range l.domains {
-			if r.AppliesTo(s.Tool) && matchesHost(r.Specifier, s.Effects.Hosts[0]) {
-				return r
-			}
+		return g.domainOf(s.Effects.Hosts[0])
+	}
+	return m.coverFiles(g.paths)
+}
+
+// shellActsAs returns the tools whose work a shell call is known to do.
+func shellActsAs(s *Subject) (names []string) {
+	if len(s.Effects.Commands) == 0 {
+		return nil
+	}
+	if len(s.Effects.Hosts) > 0 {
+		names = append(names, "web_fetch")
+	}
+	for _, file := range s.Files {
+		if name := toolFor(file.Access); file.Access != effect.Operand && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return l.paths.covers(s)
+	return names
 }
 
-// toolFor names the tool whose rules apply to each kind of access.
-func toolFor(access effect.Access) string {
-	switch access {
-	case effect.Write:
-		return "write_file"
-	case effect.List:
-		return "list_directory"
-	default:
-		return "read_file"
+// maxHostBytes is above the longest name that DNS resolves.
+const maxHostBytes = 256
+
+// domainOf returns the rule for a host, or for a domain that it lies in.
+func (l *list) domainOf(host string) *settings.Rule {
+	for host = strings.TrimSuffix(host, "."); host != ""; _, host, _ = strings.Cut(host, ".") {
+		if len(host) < maxHostBytes && l.domains[host] != nil {
+			return l.domains[host]
+		}
 	}
+	return nil
 }
 
-// shellActsAs reports whether a shell call is known to do what a rule's tool does.
-func shellActsAs(r *settings.Rule, s *Subject) bool {
-	return len(s.Effects.Commands) > 0 && (len(s.Effects.Hosts) > 0 && r.AppliesTo("web_fetch") ||
-		slices.ContainsFunc(s.Files, func(f File) bool { return f.Access != effect.Operand && r.AppliesTo(toolFor(f.Access)) }))
-}
-
-func reachesUnknownHost(c effect.Command) bool {
-	return c.Traits.Has(effect.Network) && len(c.Args) > 0 && slices.Contains([]string{"curl", "wget"}, programName(c.Args[0].Text)) &&
-		slices.ContainsFunc(c.Args, func(w effect.Word) bool { return w.Dynamic })
+// reachesUnknownHost reports whether a fetch has a word known only at run time, or a host that curl expands by itself.
+func reachesUnknownHost(set *effect.Set) bool {
+	return slices.ContainsFunc(set.Hosts, func(host string) bool { return strings.ContainsAny(host, "{[") }) ||
+		slices.ContainsFunc(set.Commands, func(c effect.Command) bool {
+			return c.Traits.Has(effect.Network) && len(c.Args) > 0 && slices.Contains([]string{"curl", "wget"}, programName(c.Args[0].Text)) &&
+				slices.ContainsFunc(c.Args, func(w effect.Word) bool { return w.Dynamic })
+		})
 }
 
 func matchesName(r *settings.Rule, action *tools.Action) bool {
@@ -200,11 +233,6 @@ func matchesName(r *settings.Rule, action *tools.Action) bool {
 // hostAsResolved applies the mappings of international names, under which `ｅxample。com` is example.com.
 func hostAsResolved(host string) string {
 	return paths.FoldCase(strings.ReplaceAll(norm.NFKC.String(host), "。", "."))
-}
-
-func matchesHost(domain, host string) bool {
-	rest, found := strings.CutSuffix(strings.TrimSuffix(host, "."), domain)
-	return found && (rest == "" || strings.HasSuffix(rest, "."))
 }
 
 // wildcard matches all of text against a pattern in which star stands for anything.

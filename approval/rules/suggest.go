@@ -23,15 +23,15 @@ func Suggest(s *Subject) []string {
 	if texts = slices.Compact(texts); len(texts) > maxSuggestions {
 		return nil
 	}
-	var list []settings.Rule
+	var grants []settings.Rule
 	for _, text := range texts {
 		parsed, err := rule.Parse(text)
 		if err != nil || len(text) > maxSuggestionBytes || strings.ContainsAny(text, "\n$") || mask.Secrets(text) != text {
 			return nil
 		}
-		list = append(list, settings.Rule{Rule: parsed})
+		grants = append(grants, settings.Rule{Rule: parsed})
 	}
-	if Compile(list, s.Workspace.Home[0]).Covers(s, false) == nil {
+	if CompileGrants(grants, s.Workspace.Home[0]).Covers(s, false) == nil {
 		return nil
 	}
 	return texts
@@ -66,7 +66,7 @@ func draftCommand(command *effect.Command) string {
 	if len(command.Args) > 1 && len(command.Extras) == 0 && !command.Traits.Has(effect.Deletes|effect.Network|effect.Privileged) && isName(command.Args[0].Text) {
 		text := "Bash(" + command.Args[0].Text
 		for _, word := range command.Args[1:min(len(command.Args), 4)] {
-			if !isName(word.Text) || len(command.Files) > 0 && slices.ContainsFunc(command.Files, func(f effect.File) bool {
+			if !isName(word.Text) || slices.ContainsFunc(command.Files, func(f effect.File) bool {
 				return f.Access != effect.Operand && path.Base(f.Path) == word.Text
 			}) {
 				break
