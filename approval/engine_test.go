@@ -222,7 +222,7 @@ func TestEachFolderKeepsItsOwnRules(t *testing.T) {
 
 func TestAWorkspaceInsideAnAgentsFolder(t *testing.T) {
 	w := newWorld(t, nil)
-	w.project = w.project + "/.claude/worktrees/topic"
+	w.project += "/.claude/worktrees/topic"
 	w.put("a.go", "")
 	w.permit(nil)
 	w.expect(w.write("a.go"), allow, approval.ViaWorkspaceEdit)

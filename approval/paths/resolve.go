@@ -80,10 +80,10 @@ func (r *Resolver) follow(name string) (resolved string, last node, sure bool) {
 	for rest != "" {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
-		switch {
-		case part == "" || part == ".":
+		switch part {
+		case "", ".":
 			continue
-		case part == "..":
+		case "..":
 			current, missingDepth = current[:max(0, strings.LastIndexByte(current, '/'))], max(0, missingDepth-1)
 			last = node{mode: fs.ModeDir, missing: missingDepth > 0}
 			continue

@@ -6,7 +6,7 @@ func TestWindowsPaths(t *testing.T) {
 	const dir = `C:\Users\me\project`
 	for name, want := range map[string]string{
 		`src\a.go`:               "C:/Users/me/project/src/a.go",
-		`..\other/a.go`:          "C:/Users/me/other/a.go",
+		`..\sibling/a.go`:          "C:/Users/me/sibling/a.go",
 		`\Windows\a`:             "C:/Windows/a",
 		`c:a.go`:                 "C:/Users/me/project/a.go",
 		`D:a.go`:                 "D:/a.go",
@@ -44,7 +44,7 @@ func TestBelow(t *testing.T) {
 
 func TestNamesThatWindowsMayTakeForOthers(t *testing.T) {
 	for part, want := range map[string]bool{
-		"QWEN~1": true, "a.txt:stream": true, "a.txt.": true, "a ": true, "CON": true, "com1.txt": true,
+		"QWEN~1": true, "a.txt:stream": true, "a.txt.": true, "a  ": true, "CON": true, "com1.txt": true,
 		"a.txt": false, "backup~": false, "console.go": false, "common": false,
 	} {
 		if Windows.ambiguous(part) != want || POSIX.ambiguous(part) {
