@@ -23,7 +23,7 @@ const maxNamedFiles = 32
 func (t *trial) memory() (memory *journal.Memory, keys []string) {
 	set := t.Effects
 	if t.Class != tools.Shell || !t.mayPassLocally() || t.secret != "" || t.outside != "" || t.call.LeavesSandbox ||
-		set.Unknown != "" || len(set.Hosts) > 0 || set.ReadOnly() {
+		set.Unknown != "" || len(set.Hosts) > 0 || len(set.Commands) == 0 || set.ReadOnly() {
 		return nil, nil
 	}
 	key, memory := sha256.New(), &journal.Memory{}

@@ -44,7 +44,17 @@ func (f *File) isBareWord() bool {
 	name := path.Base(f.Path)
 	return f.Access == effect.Operand && !f.Location.File && !strings.Contains(name, ".") &&
 		(f.Command.Dir == "" || f.Path == paths.Native.Join(f.Command.Dir, name)) &&
-		!slices.ContainsFunc(f.Command.Args, func(w effect.Word) bool { return strings.HasSuffix(w.Text, "/"+name) })
+		!slices.ContainsFunc(f.Command.Args, func(w effect.Word) bool {
+			return strings.HasSuffix(w.Text, "/"+name) || w.Text == "-r" || w.Text == "-R" || w.Text == "--recursive"
+		})
+}
+
+// isGlobbed reports whether a path only came out of a glob. `ls *` then shows no more than `ls -R` does.
+func (f *File) isGlobbed() bool {
+	name := path.Base(f.Path)
+	return slices.ContainsFunc(f.Command.Args, func(w effect.Word) bool { return w.Text == "*" || w.Text == ".*" }) &&
+		f.Path == paths.Native.Join(f.Command.Dir, name) && !strings.Contains(name, "*") &&
+		!slices.ContainsFunc(f.Command.Args, func(w effect.Word) bool { return strings.Contains(w.Text, name) })
 }
 
 // toolFor names the tool whose rules apply to each kind of access.
@@ -87,6 +97,7 @@ func (m *match) touchPath(p *pathRules, file *File, certain bool) {
 		case matching == nil:
 		case file.Access == effect.Operand && m.spend(len(file.Command.Args)) && file.isBareWord():
 			file.guarded = file.guarded || file.Location.Folder
+		case file.Access == effect.List && file.Command != nil && m.spend(len(file.Command.Args)) && file.isGlobbed():
 		default:
 			m.note(matching, certain)
 		}

@@ -108,11 +108,11 @@ func (p *pattern) matchesExactly(c *call) bool {
 	return true
 }
 
-// telling leaves out the redirections that only merge or drop output.
-func telling(trimmings []string) []string {
-	return slices.DeleteFunc(slices.Clone(trimmings), func(text string) bool {
-		return !isAssignment(text) && (text == "2>&1" || strings.HasSuffix(text, ">/dev/null"))
-	})
+func telling(trimmings []string) []string { return slices.DeleteFunc(slices.Clone(trimmings), isMute) }
+
+// isMute reports whether a trimming only merges or drops output.
+func isMute(trimming string) bool {
+	return !isAssignment(trimming) && (trimming == "2>&1" || strings.HasSuffix(trimming, ">/dev/null"))
 }
 
 // accountsFor reports whether a pattern spells out each part of a command that a wildcard must not

@@ -84,7 +84,7 @@ func (p *pattern) matchesText(text string) bool {
 // An assignment may also come from elsewhere in the line, as after `env` or `export`.
 func (m *match) hasTrimmings(c *call, p part, whole *line) bool {
 	for _, wanted := range p.trimmings {
-		matches := func(text string) bool { return matchWord(wanted, text) }
+		matches := func(text string) bool { return matchWord(wanted, text) || matchWord(wanted, plainWrite(text)) }
 		sets := func(other *call) bool {
 			return m.spend(len(other.Args)) && (len(other.Args) == 0 && slices.ContainsFunc(other.trimmings(), matches) ||
 				slices.Contains([]string{"env", "export", "sudo", "declare"}, other.program) &&
@@ -99,6 +99,15 @@ func (m *match) hasTrimmings(c *call, p part, whole *line) bool {
 		}
 	}
 	return true
+}
+
+// plainWrite spells any redirection of output, such as `>>x` or `&>x`, as `>x`. Errors that are merged or dropped stay as they are.
+func plainWrite(trimming string) string {
+	operator, found := strings.CutPrefix(strings.TrimLeft(trimming, "&0123456789"), ">")
+	if !found || isMute(trimming) {
+		return trimming
+	}
+	return ">" + strings.TrimLeft(operator, ">|")
 }
 
 // touchesLine matches a rule against the line's text, or its commands in order but with anything
