@@ -28,7 +28,10 @@ func (j *judge) git(roles []value) {
 			j.marks |= table.Deletes // a setting can stand in for -f
 		}
 		if j.name == "git reset" && j.has(table.Deletes) {
-			j.Files = append(j.Files, j.workTrees()...)
+			j.Files = append(j.Files, j.workTrees(effect.Write)...)
+		}
+		if j.has(table.Contents) {
+			j.Files = append(j.Files, j.workTrees(effect.Read)...)
 		}
 		return
 	}
@@ -77,11 +80,11 @@ func isPlainRevision(arg Arg) bool {
 	return arg.Kind == Hashes || arg.Known() && !isOdd(arg.Text) && !strings.ContainsAny(arg.Text, ":[") && strings.IndexAny(arg.Text, "./") != 0 && !strings.Contains(arg.Text, "/.")
 }
 
-// workTrees returns a write to the tracked files of each repository that the command may run in.
-func (j *judge) workTrees() []effect.File {
+// workTrees returns a use of the tracked files of each repository that the command may run in.
+func (j *judge) workTrees(access effect.Access) []effect.File {
 	files := make([]effect.File, len(j.Dirs))
 	for i, dir := range j.Dirs {
-		files[i] = effect.File{Path: j.repository(dir, 0).Top, Access: effect.Write, Tree: &effect.Tree{SkipsIgnored: true}}
+		files[i] = effect.File{Path: j.repository(dir, 0).Top, Access: access, Tree: &effect.Tree{SkipsIgnored: true}}
 	}
 	return files
 }
@@ -223,7 +226,7 @@ func (j *judge) gitConfig() {
 	case slices.ContainsFunc(j.args, func(arg Arg) bool { return arg.is("--global") }):
 		j.usePath(j.Home+"/.gitconfig", effect.Write, nil)
 	default:
-		for i, tree := range j.workTrees() {
+		for i, tree := range j.workTrees(effect.Write) {
 			if tree.Path == "" {
 				tree.Path = j.Dirs[i]
 			}

@@ -41,8 +41,8 @@ func (j *judge) apply() {
 	filters := j.has(table.Filter) && !slices.ContainsFunc(roles, func(v value) bool { return v.role == table.Read })
 	// Even when recursive, rg searches a pipe if it has one.
 	searchesPipe := j.entry.Name == "rg" && j.input.Piped && !j.has(table.Patternless)
-	if !named && tree != nil && j.has(table.Here) && !searchesPipe {
-		j.fileOperand(&value{Arg: Literal("."), role: j.entry.Role(maxCluster, maxCluster+1)}, tree)
+	if role := j.entry.Role(maxCluster, maxCluster+1); !named && (tree != nil || role == table.List) && j.has(table.Here) && !searchesPipe {
+		j.fileOperand(&value{Arg: Literal("."), role: role}, tree)
 		filters = false
 	}
 	j.describeOutput(roles, j.Files[first:], filters)

@@ -25,7 +25,7 @@ const (
 	AfterDashes                   // the command follows "--"
 	Inspects                      // only describes the command, and does not run it
 	Recursive                     // uses everything below its file operands
-	Here                          // uses the working directory when it is recursive and has no file operand
+	Here                          // uses the working directory when it has no file operand, and lists or is recursive
 	Skips                         // leaves out hidden and ignored files
 	Hidden                        // takes in hidden files after all
 	Ignored                       // takes in ignored files after all
