@@ -6,7 +6,7 @@ func TestWindowsPaths(t *testing.T) {
 	const dir = `C:\Users\me\project`
 	for name, want := range map[string]string{
 		`src\a.go`:               "C:/Users/me/project/src/a.go",
-		`..\sibling/a.go`:          "C:/Users/me/sibling/a.go",
+		`..\sibling/a.go`:        "C:/Users/me/sibling/a.go",
 		`\Windows\a`:             "C:/Windows/a",
 		`c:a.go`:                 "C:/Users/me/project/a.go",
 		`D:a.go`:                 "D:/a.go",
