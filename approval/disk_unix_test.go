@@ -48,6 +48,9 @@ func TestASearchPassesAnIgnoredFileBy(t *testing.T) {
 	w.expect(w.shell("git grep --no-index A"), allow, approval.ViaClassifier)
 	git("add", "--force", ".env")
 	w.expect(w.shell("git grep A"), allow, approval.ViaClassifier)
+	git("update-index", "--index-version", "4")
+	must(t, os.Rename(w.project+"/.env", w.project+"/.ENV"))
+	w.expect(w.shell("git grep A"), allow, approval.ViaClassifier)
 }
 
 // TestAHugeFolder makes hugeFolder files, which is more than any walk or glob will look at.

@@ -1,10 +1,6 @@
 package paths
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -12,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"automode-ls/approval/effect"
+	"automode-ls/approval/shell/gitrepo"
 )
 
 const (
@@ -26,8 +23,8 @@ type gitFolder struct {
 	patterns []ignorePattern
 	// top is set for the top of a work tree, and read once index has been.
 	top, read bool
-	// index is nil when it cannot be searched.
-	index []byte
+	// index holds the tracked paths, folded, as gitrepo.Tracked gives them.
+	index string
 }
 
 type ignorePattern struct {
@@ -38,7 +35,7 @@ type ignorePattern struct {
 // PassesBy reports whether a tree is proven to leave out a file, because git ignores or does not track it.
 func (s *Search) PassesBy(tree *effect.Tree, name string) bool {
 	if tree.OnlyTracked && !s.reachedByLink(name) {
-		if index, rest := s.indexOver(name); len(index) > 0 {
+		if index, rest := s.indexOver(name); len(index) > 1 {
 			return !indexHolds(index, rest)
 		}
 	}
@@ -64,7 +61,7 @@ func (s *Search) skipsIgnored(tree *effect.Tree, name string, folder bool) bool 
 		return false
 	}
 	index, rest := s.indexOver(name)
-	return index != nil && !indexHolds(index, rest)
+	return index != "" && !indexHolds(index, rest)
 }
 
 // ignoreStatus reports whether a work tree's patterns ignore a path, and whether a negated one names it.
@@ -126,12 +123,12 @@ func parseIgnorePattern(line string) (p ignorePattern) {
 	return p
 }
 
-// indexOver returns the index of the work tree that holds a path, or nil if it is not known, and the path's name in it.
-func (s *Search) indexOver(name string) (index []byte, rest string) {
+// indexOver returns the index of the work tree that holds a path, or "" if it is not known, and the path's name in it.
+func (s *Search) indexOver(name string) (index, rest string) {
 	for folder := path.Dir(name); folder != path.Dir(folder); folder = path.Dir(folder) {
 		if known := s.gitFolder(folder); known.top {
 			if !known.read {
-				known.read, known.index = true, readIndex(folder)
+				known.read, known.index = true, FoldCase(gitrepo.Tracked(folder, maxIndexBytes))
 			}
 			if s.entries += len(known.index) / indexBytesPerEntry; s.entries > maxSearchEntries {
 				break
@@ -139,45 +136,13 @@ func (s *Search) indexOver(name string) (index []byte, rest string) {
 			return known.index, name[len(folder)+1:]
 		}
 	}
-	return nil, ""
+	return "", ""
 }
 
-// readIndex returns an index of version 2 or 3, which holds each path whole unless a `link` extension splits it in two.
-// It is empty in a new repository.
-func readIndex(top string) []byte {
-	gitDir := top + "/.git"
-	if text, isFile := ReadFile(gitDir, maxPathBytes); isFile {
-		gitDir = Native.Join(top, strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")))
-	}
-	if _, err := os.Lstat(gitDir + "/index"); errors.Is(err, fs.ErrNotExist) {
-		return []byte{}
-	}
-	index, _ := ReadFile(gitDir+"/index", maxIndexBytes)
-	plain := bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x02")) || bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x03"))
-	if !plain || bytes.Contains(index, []byte("link\x00\x00")) {
-		return nil
-	}
-	return index
-}
-
-// indexHolds looks for an entry at or below a path. An entry's name follows its length, with two more bytes of flags between in version 3.
-func indexHolds(index []byte, name string) bool {
-	const lengthMask = 0xfff
-	for at := len("DIRC"); at < len(index); at++ {
-		found := bytes.Index(index[at:], []byte(name))
-		if found < 0 {
-			break
-		}
-		at += found
-		entry, _, _ := bytes.Cut(index[at:], []byte{0})
-		follows := func(gap int) bool {
-			return int(binary.BigEndian.Uint16(index[at-gap:])&lengthMask) == min(len(entry), lengthMask)
-		}
-		if (len(entry) <= len(name) || entry[len(name)] == '/') && (follows(2) || follows(4)) {
-			return true
-		}
-	}
-	return false
+// indexHolds looks for an entry at or below a path, in any letter case: on macOS `SRC/a` is git's `src/a`.
+func indexHolds(index, name string) bool {
+	name = "\x00" + FoldCase(name)
+	return strings.Contains(index, name+"\x00") || strings.Contains(index, name+"/")
 }
 
 // ReadFile returns a regular file of at most limit bytes, and whether it could.

@@ -46,29 +46,58 @@ func gitlinks(file string, sha256 bool) ([]string, error) {
 	if sha256 {
 		hashSize = 32
 	}
-	links, err := parseIndex(data, hashSize)
+	var links []string
+	err = parseIndex(data, hashSize, func(name []byte, isGitlink bool) {
+		if isGitlink && len(links) <= maxRepositories {
+			links = append(links, string(name))
+		}
+	})
+	if len(links) > maxRepositories {
+		return nil, errors.New("the repository has too many submodules to check")
+	}
 	if err == nil && settled {
 		indexes.put(file, parsedIndex{info, sha256, links})
 	}
 	return links, err
 }
 
+// Tracked returns each path in the index of the work tree at top, between zero bytes.
+// It returns "" when they cannot be told, or when the index is over limit bytes.
+func Tracked(top string, limit int64) string {
+	gitDir := top + "/.git"
+	if linked, err := pointer(gitDir, "gitdir: ", top); err == nil {
+		gitDir = linked
+	}
+	data, err := read(gitDir+"/index", limit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "\x00"
+	}
+	// The lengths in the entries fit only one size of hash.
+	for _, hashSize := range []int{20, 32} {
+		names := make([]byte, 1, len(data)/2+1)
+		if parseIndex(data, hashSize, func(name []byte, _ bool) { names = append(append(names, name...), 0) }) == nil {
+			return string(names)
+		}
+	}
+	return ""
+}
+
 // parseIndex reads versions 2 to 4 of the format in gitformat-index(5).
-func parseIndex(data []byte, hashSize int) (links []string, err error) {
+func parseIndex(data []byte, hashSize int, each func(name []byte, isGitlink bool)) error {
 	const headerSize, statSize, modeOffset, gitlink, extended, nameMask = 12, 40, 24, 0o16, 0x4000, 0xfff
 	if len(data) < headerSize+hashSize || string(data[:4]) != "DIRC" {
-		return nil, errIndex
+		return errIndex
 	}
 	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
 	if version < 2 || version > 4 {
-		return nil, errIndex
+		return errIndex
 	}
 	data = data[headerSize : len(data)-hashSize]
 	var name []byte
 	for range count {
 		at := statSize + hashSize + 2
 		if len(data) < at+2 {
-			return nil, errIndex
+			return errIndex
 		}
 		flags := binary.BigEndian.Uint16(data[at-2:])
 		if flags&extended != 0 {
@@ -81,14 +110,10 @@ func parseIndex(data []byte, hashSize int) (links []string, err error) {
 		}
 		length := bytes.IndexByte(data[at:], 0)
 		if kept < 0 || length < 0 || min(kept+length, nameMask) != int(flags&nameMask) {
-			return nil, errIndex
+			return errIndex
 		}
 		name = append(name[:kept], data[at:at+length]...)
-		if binary.BigEndian.Uint32(data[modeOffset:])>>12&0xf == gitlink {
-			if links = append(links, string(name)); len(links) > maxRepositories {
-				return nil, errors.New("the repository has too many submodules to check")
-			}
-		}
+		each(name, binary.BigEndian.Uint32(data[modeOffset:])>>12&0xf == gitlink)
 		at += length + 1
 		if version < 4 {
 			at = (at + 7) &^ 7
@@ -98,11 +123,11 @@ func parseIndex(data []byte, hashSize int) (links []string, err error) {
 	for len(data) >= 8 {
 		size := int64(binary.BigEndian.Uint32(data[4:]))
 		if string(data[:4]) == "link" || size > int64(len(data)-8) {
-			return nil, errIndex
+			return errIndex
 		}
 		data = data[8+size:]
 	}
-	return links, nil
+	return nil
 }
 
 // offsetVarint decodes a number of up to three bytes in git's offset encoding.
