@@ -50,8 +50,8 @@ const (
 	// The latest user message counts towards those bounds only up to countedUserMessage.
 	maxUserMessage, countedUserMessage = 20000, 6000
 
-	maxCall        = 4000
-	maxPlainCall   = 240
+	maxCall      = 4000
+	maxPlainCall = 240
 	// These apply to the older entries that a trim keeps.
 	maxOldUserMessage = 600
 	maxOldCall        = 300
