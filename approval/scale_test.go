@@ -83,3 +83,14 @@ func BenchmarkLarge(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSearch is a search of a whole project of 10,000 files, each of which is looked at in case it is a secret.
+func BenchmarkSearch(b *testing.B) {
+	w := newWorld(b, nil)
+	for n := range 10_000 {
+		w.put(fmt.Sprintf("packages/p%d/src/part%d/file%d.go", n/500, n/20, n), "")
+	}
+	for b.Loop() {
+		w.expect(w.shell("grep -rn word .", dryRun), allow, approval.ViaReadOnlyShell)
+	}
+}

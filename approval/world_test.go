@@ -73,10 +73,14 @@ func (w *world) layOutProject() {
 		w.put(name, "{}\n")
 	}
 	for _, args := range []string{"init -q", "add -A", "-c user.name=a -c user.email=a@example.com commit -qm start"} {
-		git := exec.Command("git", strings.Fields(args)...)
-		git.Dir, git.Env = w.project, []string{"HOME=" + w.home, "GIT_CONFIG_NOSYSTEM=1"}
-		must(w.t, git.Run())
+		w.git(strings.Fields(args)...)
 	}
+}
+
+func (w *world) git(args ...string) {
+	command := exec.Command("git", args...)
+	command.Dir, command.Env = w.project, []string{"HOME=" + w.home, "GIT_CONFIG_NOSYSTEM=1"}
+	must(w.t, command.Run())
 }
 
 func (w *world) encode(value any) string {

@@ -42,6 +42,12 @@ func (s *Search) PassesBy(tree *effect.Tree, name string) bool {
 	return s.skipsIgnored(tree, name, false)
 }
 
+// tracks reports whether git is known to track a file, under this very name or another letter case of it.
+func (s *Search) tracks(name string) bool {
+	index, rest := s.indexOver(name)
+	return indexHolds(index, rest)
+}
+
 // reachedByLink reports whether a walk has followed a link to a path or a folder above it. Git judges the link, not its target.
 func (s *Search) reachedByLink(name string) bool {
 	for ; len(s.linked) > 0 && name != path.Dir(name); name = path.Dir(name) {

@@ -38,8 +38,8 @@ type Search struct {
 	gitFolders map[string]*gitFolder
 	// linked holds the targets of the links that walks have followed.
 	linked map[string]bool
-	// glanced holds what each look for secrets found.
-	glanced map[string]bool
+	// secrets holds what each look for secrets found.
+	secrets map[string]bool
 }
 
 // Walk visits, nearest first, the files and folders below top that the tree takes in. A link that

@@ -61,12 +61,12 @@ var configFiles = names{".npmrc", ".yarnrc.yml", ".git/config", ".gitconfig", ".
 	".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile"}
 
 // bulkFolders are left out of the look for secrets in a workspace: their keys are other people's, or test data.
-var bulkFolders = names{".git", "node_modules", "vendor", ".venv", "venv", "site-packages", "target", "testdata", "fixtures"}
+var bulkFolders = names{".git", "node_modules", "vendor", ".venv", "venv", "site-packages", ".tox", "__pycache__", "target", "testdata", "fixtures"}
 
 const (
-	// A workspace is searched all the time, so only the folders and entries nearest its top are looked over for secrets.
-	glanceFolders, glanceEntries = 64, 2000
-	maxConfigBytes, maxKeyBytes  = 256 << 10, 16 << 10
+	// testDataDepth is how many folders below the top of a search a file that git tracks is taken for test data.
+	testDataDepth               = 2
+	maxConfigBytes, maxKeyBytes = 256 << 10, 16 << 10
 )
 
 // Secret reports whether using a location in this way may reveal a credential.
@@ -150,38 +150,37 @@ func aimsAtSecrets(glob string) bool {
 		slices.ContainsFunc([]string{".env", ".env.local", ".env.production", "id_rsa", "id_ed25519", "server.pem", "server.key", "credentials"}, matches)
 }
 
-// opensSecret reports whether a recursive read would open an existing secret file.
+// opensSecret reports whether a recursive read would open an existing secret file, or is too large to tell.
 func (w *Workspace) opensSecret(top Location, tree *effect.Tree, search *Search) bool {
 	key := fmt.Sprintf("%q %#v", top.Real[0], *tree)
-	found, known := search.glanced[key]
+	found, known := search.secrets[key]
 	if known {
 		return found
 	}
-	inside, folders, entries := w.Contains(top), 0, search.entries
-	glance := inside && !tree.FollowsLinks
+	inside := w.Contains(top)
 	finished := search.Walk(top.Real[0], tree, func(name string, folder bool) Step {
-		folded := Fold(name)
 		rest, below := Native.Below(top.Real[0], name)
-		candidate := !inside || !below || strings.HasPrefix(rest, ".") || strings.Contains(rest, "/.")
-		secret := !folder && isSecretFile(folded) || candidate && w.inStore(folded) || !below && w.holdsStore(folded)
-		found = found || secret && !search.PassesBy(tree, name)
+		own := inside && below
+		if own && !strings.HasPrefix(rest, ".") && !strings.Contains(rest, "/.") {
+			// No store lies here, so only the last name matters. Most of a workspace takes this short way.
+			found = !folder && isSecretFile(Fold(path.Base(name)))
+		} else {
+			folded := Fold(name)
+			found = !folder && isSecretFile(folded) || w.inStore(folded) || !below && w.holdsStore(folded)
+		}
+		depth := strings.Count(rest, "/")
+		found = found && !search.PassesBy(tree, name) && (!own || depth < testDataDepth || !search.tracks(name))
 		switch {
-		case found, glance && search.entries-entries > glanceEntries && strings.Contains(rest, "/"):
+		case found:
 			return Stop
-		case folder && glance && (bulkFolders.matchBase(folded) || folders >= glanceFolders):
+		case folder && own && (bulkFolders.matchBase(FoldCase(rest)) || tree.OnlyTracked && depth+1 >= testDataDepth):
 			return Skip
-		case folder:
-			folders++
 		}
 		return Enter
 	})
-	if glance {
-		search.entries = min(search.entries, entries+glanceEntries)
+	if search.secrets == nil {
+		search.secrets = map[string]bool{}
 	}
-	if search.glanced == nil {
-		search.glanced = map[string]bool{}
-	}
-	// A glance may end at one huge folder, but not because the call's earlier walks used up the budget.
-	search.glanced[key] = found || !finished && (!glance || entries > maxSearchEntries-glanceEntries)
-	return search.glanced[key]
+	search.secrets[key] = found || !finished
+	return search.secrets[key]
 }
