@@ -58,23 +58,38 @@ export class Editor {
     const args = [entry, "--user-data-dir", data, "--extensions-dir", extensions];
     const env = { EXTENSIONS_GALLERY: "{}", DRIVER_SOCKET: this.#socket };
     await machine.run(node, [...args, "--install-extension", required("AUTOMODE_VSIX")], { env });
-    const server = machine.start(node, [...args, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...quiet], { env });
-    const address = await listening(server);
 
+    // On a first load, VS Code for the web now and then opens a workspace file with none of its folders.
+    for (let triesLeft = 3; ; triesLeft--) {
+      const server = machine.start(node, [...args, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...quiet], { env });
+      await this.#browse(
+        `${await listening(server)}?workspace=${encodeURIComponent(machine.path(workspace))}`,
+        pageOptions,
+      );
+      if ((await eventually(() => this.drive("folders"))).length > 0) return;
+      assert.ok(triesLeft > 0, "VS Code did not open the workspace's folders");
+      // Killed, so that the first-run notice is not taken as dismissed.
+      process.kill(-server.pid, "SIGKILL");
+      await once(server, "exit");
+      await this.close();
+      fs.rmSync(this.#socket, { force: true });
+    }
+  }
+
+  async #browse(url, pageOptions) {
     const executablePath = process.env.PATH.split(path.delimiter)
       .map((folder) => path.join(folder, "chromium"))
       .find(fs.existsSync);
     assert.ok(executablePath, "chromium is not on PATH");
     this.browser = await chromium.launch({
       executablePath,
-      env: machine.env,
+      env: this.#machine.env,
       args: ["--disable-gpu", "--disable-quic"],
     });
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 800 }, ...pageOptions });
     this.page.setDefaultTimeout(patience);
-    await this.page.goto(`${address}?workspace=${encodeURIComponent(machine.path(workspace))}`);
+    await this.page.goto(url);
     await this.status("mode").waitFor({ timeout: 2 * patience });
-    await eventually(() => this.drive("pid"));
   }
 
   /** Runs an action of the driver extension. */

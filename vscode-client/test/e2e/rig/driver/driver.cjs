@@ -8,6 +8,7 @@ exports.activate = async () => {
   const actions = {
     ...guard,
     pid: () => process.pid,
+    folders: () => vscode.workspace.workspaceFolders?.map(({ name }) => name) ?? [],
     command: async (name) => void (await vscode.commands.executeCommand(name)),
     open: async (file) => void (await vscode.window.showTextDocument(vscode.Uri.file(file))),
     configure: (name, value) => vscode.workspace.getConfiguration().update(name, value, true),
