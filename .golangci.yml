@@ -22,7 +22,6 @@ linters:
           deny: [{ pkg: automode-ls/rpc }, { pkg: automode-ls/approval }, { pkg: automode-ls/classifier }, { pkg: automode-ls/settings }]
   exclusions:
     presets: [std-error-handling]
-    paths: [node_modules]
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -43,3 +43,5 @@ require (
 	github.com/tidwall/sjson v1.2.5 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
+
+ignore ./vscode-client
