@@ -24,18 +24,25 @@ func (t *trial) conclude() Result {
 	r.Elapsed = time.Since(t.started)
 	t.refuseIfHeadless()
 	if !t.call.DryRun {
-		err := t.engine.record(t.call.Session, t.journalRecord())
-		// With counts lost, an agent could retry a blocked call until the model slipped.
-		if err != nil && t.engine.options.ShortLived && r.Decision == Allow && (r.Via == ViaClassifier || r.Via == ViaRemembered) {
-			t.decide(Ask, ViaUnavailable, sentence("The journal cannot be written, so blocks cannot be counted: "+err.Error()))
-			t.refuseIfHeadless()
-		}
+		t.askIfUncounted(t.unread)
+		t.askIfUncounted(t.engine.record(t.call.Session, t.journalRecord()))
 		t.keepOpen()
 	}
 	if r.Message == "" {
 		r.Message = r.message()
 	}
 	return *r
+}
+
+// askIfUncounted takes back the model's allow when a hook's journal has failed.
+// With counts lost, an agent could retry a blocked call until the model slipped.
+func (t *trial) askIfUncounted(err error) {
+	r := &t.result
+	if err != nil && t.engine.options.ShortLived && r.Decision == Allow && (r.Via == ViaClassifier || r.Via == ViaRemembered) {
+		t.record.Count, t.record.Remember = "", nil
+		t.decide(Ask, ViaUnavailable, sentence("The journal cannot be used, so blocks cannot be counted: "+err.Error()))
+		t.refuseIfHeadless()
+	}
 }
 
 func (t *trial) refuseIfHeadless() {

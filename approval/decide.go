@@ -33,6 +33,8 @@ type trial struct {
 	// record gathers what the journal is told, as the steps go.
 	record journal.Record
 	result Result
+	// unread is why the session's counts could not be read, if they could not.
+	unread error
 }
 
 // Decide judges a call with the settings of the workspace folder that holds its directory,

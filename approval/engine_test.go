@@ -146,6 +146,19 @@ func TestAJournalThatCannotBeWrittenNeverSkipsACount(t *testing.T) {
 	}
 }
 
+func TestAJournalThatCannotBeReadNeverSkipsACount(t *testing.T) {
+	w := newWorld(t, nil)
+	w.put(w.state, "in the way until the model answers")
+	w.model.Then(func(out http.ResponseWriter, request *http.Request) {
+		_ = os.Remove(w.state)
+		scripted.Allow(out, request)
+	})
+	w.restart(true)
+	w.expect(w.shell("./a.sh"), ask, approval.ViaUnavailable)
+	w.restart(true)
+	w.expect(w.shell("./a.sh"), allow, approval.ViaClassifier)
+}
+
 func TestHistorySurvivesCheckpointsAndRestarts(t *testing.T) {
 	w := newWorld(t, nil)
 	w.engine.UserMessage("s", "THE-REQUEST")

@@ -50,7 +50,8 @@ func (t *trial) review(ctx context.Context) error {
 
 // sessionSteps decides from what the session has seen, and reports whether it did.
 func (t *trial) sessionSteps(s *session.Session, memoryKeys []string) bool {
-	state, _ := t.engine.stateOf(s)
+	state, err := t.engine.stateOf(s)
+	t.unread = err
 	remembered := slices.IndexFunc(memoryKeys, func(key string) bool { return state.Remembers(key, time.Now()) })
 	switch {
 	case len(state.Marks) > 0 && t.engine.takeMark(s, t.grantKey()) != "":
