@@ -29,6 +29,8 @@ vscode-client/node_modules: vscode-client/package-lock.json
 	$(NPM) ci --no-audit --no-fund
 	touch $@
 
+# A cache shared between checkouts holds the paths of others, and lint fails once one of those is gone.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: vscode-client/node_modules
 	.ci/tools golangci-lint
 	go mod tidy -diff
